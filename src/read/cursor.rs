@@ -92,13 +92,6 @@ pub fn is_identifier_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-/// Whether `text` holds `part`. For short texts, this is quicker than setting up a search.
-pub fn holds(text: &[u8], part: &[u8]) -> bool {
-    let Some(place) = part.iter().position(|byte| *byte != b' ') else { return true };
-    memchr::memchr_iter(part[place], text)
-        .any(|found| found >= place && text[found - place..].starts_with(part))
-}
-
 /// The longest end of `text` whose bytes all are `is_part`.
 pub fn suffix(text: &[u8], is_part: impl Fn(u8) -> bool) -> &[u8] {
     &text[text.iter().rposition(|byte| !is_part(*byte)).map_or(0, |place| place + 1)..]

@@ -6,6 +6,7 @@ mod dialect;
 pub mod hex;
 pub mod input;
 pub mod log;
+mod pair;
 mod pattern;
 mod tool;
 pub mod window;

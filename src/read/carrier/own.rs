@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use crate::read::cursor::holds;
+use crate::read::pair::holds;
 
 const START: &[u8] = br#"{"ibwhy":"#;
 

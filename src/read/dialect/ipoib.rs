@@ -1,7 +1,7 @@
 //! IPoIB: Linux `ulp/ipoib`. The vendor error is hex, with or without `0x`.
 
 use super::*;
-use crate::read::cursor::holds;
+use crate::read::pair::holds;
 
 pub fn dialect() -> Dialect {
     let completion = |topic, start: &str| {

@@ -1,7 +1,7 @@
 //! Linux's mlx5_ib and mlx5_core, and rdma-core's mlx5 provider.
 
 use super::*;
-use crate::read::cursor::holds;
+use crate::read::pair::holds;
 use crate::read::pattern::rule::Rule;
 use crate::wire::async_event::AsyncEvent;
 use crate::wire::cqe::Side;

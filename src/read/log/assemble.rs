@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::Item;
-use super::fragment::{Fragment, LastRow, Part};
+use super::fragment::{Fragment, Fragments, LastRow, Part};
 use crate::model::fact::Fact;
 use crate::model::source::Source;
 use crate::model::topic::Topic;
@@ -19,59 +19,68 @@ const MAX_FACTS: usize = 1 << 16;
 /// A whole dump has this many rows before its last.
 const EARLIER_ROWS: u64 = 3;
 
-/// A record that later lines may add to.
+#[expect(clippy::large_enum_variant, reason = "nearly all are records")]
+enum Waiting {
+    Record { line: u64, part: Part },
+    Done(Box<Item>),
+}
+
+/// A waiting record that later lines may add to.
 struct Open {
+    /// How many others had waited before it.
+    number: usize,
     line: u64,
     step: Option<Step>,
     /// While it waits for a dump, how many rows the input had shown before.
     rows_before: Option<u64>,
-    part: Box<Part>,
 }
 
-enum Waiting {
-    Open(Open),
-    Done(Box<Item>),
+/// What has been read and cannot yet be passed on, in order.
+#[derive(Default)]
+struct Queue {
+    waiting: VecDeque<Waiting>,
+    /// How many have left.
+    gone: usize,
 }
 
 #[derive(Default)]
 pub struct Assembler {
-    waiting: VecDeque<Waiting>,
+    queue: Queue,
+    open: VecDeque<Open>,
     rows: u64,
     /// The lines after the first that the latest record was read from.
     covered: std::ops::Range<u64>,
     facts: FxHashSet<Fact>,
 }
 
-impl Waiting {
-    /// Whether nothing from `line` on can add to it.
-    fn is_over(&self, line: u64) -> bool {
-        match self {
-            Self::Open(open) => {
-                open.step.is_none() && open.rows_before.is_none() || open.line + WINDOW_LINES < line
-            }
-            Self::Done(_) => true,
+impl Queue {
+    fn part(&mut self, open: &Open) -> &mut Part {
+        match &mut self.waiting[open.number - self.gone] {
+            Waiting::Record { part, .. } => part,
+            Waiting::Done(_) => unreachable!("only records are open"),
         }
     }
 
-    fn finish(self) -> Option<Item> {
-        match self {
-            Self::Open(Open { line, part, .. }) => {
-                part.draft.finish(line, part.text).map(Item::Event)
+    fn push_done(&mut self, item: Item) {
+        self.waiting.push_back(Waiting::Done(Box::new(item)));
+    }
+
+    fn pass_on_first(&mut self, emit: &mut dyn FnMut(Item)) {
+        match self.waiting.pop_front() {
+            Some(Waiting::Record { line, part }) => {
+                if let Some(event) = part.draft.finish(line, part.text) {
+                    emit(Item::Event(event));
+                }
             }
-            Self::Done(item) => Some(*item),
+            Some(Waiting::Done(item)) => emit(*item),
+            None => return,
         }
+        self.gone += 1;
     }
 }
 
 impl Assembler {
-    fn open_records(&mut self) -> impl DoubleEndedIterator<Item = &mut Open> {
-        self.waiting.iter_mut().filter_map(|waiting| match waiting {
-            Waiting::Open(open) => Some(open),
-            Waiting::Done(_) => None,
-        })
-    }
-
-    fn add_part(&mut self, line: u64, part: Box<Part>) {
+    fn add_part(&mut self, line: u64, part: Part) {
         let rule = part.rule;
         if rule.is_generic && self.covered.contains(&line) {
             return;
@@ -83,19 +92,29 @@ impl Assembler {
             let follows = |last: Step| {
                 last.chain == step.chain && last.stage < step.stage + u8::from(step.repeats)
             };
-            let mut records = self.open_records().rev();
-            if let Some(open) = records
-                .find(|open| open.step.is_some_and(follows) && open.part.draft.fits(&part.draft))
-            {
+            let takes_it = |open: &Open| {
+                open.step.is_some_and(follows) && self.queue.part(open).draft.fits(&part.draft)
+            };
+            if let Some(place) = self.open.iter().rposition(takes_it) {
+                let open = &mut self.open[place];
                 (open.step, open.rows_before) = (later, open.rows_before.or(rows_before));
-                if open.part.text.is_empty() {
-                    open.part.text = part.text;
+                let first = self.queue.part(open);
+                if first.text.is_empty() {
+                    first.text = part.text;
                 }
-                return open.part.draft.absorb(part.draft);
+                first.draft.absorb(part.draft);
+                if later.is_none() && open.rows_before.is_none() {
+                    self.open.remove(place);
+                }
+                return;
             }
         }
         if !matches!(rule.meaning, Meaning::Addition) {
-            self.waiting.push_back(Waiting::Open(Open { line, step: later, rows_before, part }));
+            if later.is_some() || rows_before.is_some() {
+                let number = self.queue.gone + self.queue.waiting.len();
+                self.open.push_back(Open { number, line, step: later, rows_before });
+            }
+            self.queue.waiting.push_back(Waiting::Record { line, part });
         }
     }
 
@@ -103,25 +122,19 @@ impl Assembler {
     /// one that has waited longer had its dump cut short.
     fn add_last_row(&mut self, line: u64, last: LastRow) {
         let LastRow { row, host, time, text } = last;
-        let (Some(cqe), rows) = (row.cqe, self.rows) else { return };
-        let unlikeliness = |open: &&mut Open| {
-            let seen = rows - open.rows_before.unwrap_or(0);
-            let disagrees =
-                open.part.draft.true_status().is_some_and(|status| status != cqe.status);
-            let whole = seen.checked_sub(EARLIER_ROWS);
-            (
-                whole.is_none(),
-                whole,
-                disagrees,
-                if whole.is_some() { open.line } else { !open.line },
-            )
+        let Some(cqe) = row.cqe else { return };
+        let unlikeliness = |(place, open): (usize, &Open)| {
+            let whole = (self.rows - open.rows_before?).checked_sub(EARLIER_ROWS);
+            let draft = &self.queue.part(open).draft;
+            let disagrees = draft.true_status().is_some_and(|status| status != cqe.status);
+            let order = if whole.is_some() { open.line } else { !open.line };
+            draft.is_near(&host, time).then_some((whole.is_none(), whole, disagrees, order, place))
         };
-        let waits =
-            |open: &&mut Open| open.rows_before.is_some() && open.part.draft.is_near(&host, time);
-        if let Some(open) = self.open_records().filter(waits).min_by_key(unlikeliness) {
-            if !matches!(open.part.rule.meaning, Meaning::OtherDump) {
-                open.part.draft.take_cqe(cqe);
-                (open.rows_before, open.step) = (None, None);
+        if let Some((.., place)) = self.open.iter().enumerate().filter_map(unlikeliness).min() {
+            let part = self.queue.part(&self.open[place]);
+            if !matches!(part.rule.meaning, Meaning::OtherDump) {
+                part.draft.take_cqe(cqe);
+                self.open.remove(place);
             }
         } else if row.stands_alone {
             let mut draft = Draft {
@@ -132,43 +145,55 @@ impl Assembler {
                 ..Draft::default()
             };
             draft.take_cqe(cqe);
-            let event =
-                draft.finish(line, text).map(|event| Waiting::Done(Box::new(Item::Event(event))));
-            self.waiting.extend(event);
+            if let Some(event) = draft.finish(line, text) {
+                self.queue.push_done(Item::Event(event));
+            }
         }
     }
 
-    pub fn add(&mut self, line: u64, fragment: Fragment, emit: &mut dyn FnMut(Item)) {
-        // Scanners leave out some repeats of a fact, so a repeat must change nothing.
-        if matches!(&fragment, Fragment::Fact(fact) if self.facts.len() >= MAX_FACTS || self.facts.contains(fact))
-        {
-            return;
+    /// Passes on what nothing from `line` on can add to.
+    fn pass_on(&mut self, line: u64, emit: &mut dyn FnMut(Item)) {
+        while !self.queue.waiting.is_empty() {
+            if let Some(open) = self.open.front().filter(|open| open.number == self.queue.gone) {
+                if line <= open.line + WINDOW_LINES && self.queue.waiting.len() <= MAX_WAITING {
+                    return;
+                }
+                self.open.pop_front();
+            }
+            self.queue.pass_on_first(emit);
         }
-        while self.waiting.len() > MAX_WAITING
-            || self.waiting.front().is_some_and(|first| first.is_over(line))
-        {
-            self.waiting.pop_front().and_then(Waiting::finish).into_iter().for_each(&mut *emit);
-        }
-        match fragment {
-            Fragment::Part(part) => self.add_part(line, part),
-            Fragment::Relayed(item) => self.waiting.push_back(Waiting::Done(item)),
-            Fragment::Row => self.rows += 1,
-            Fragment::LastRow(last) => {
-                self.add_last_row(line, *last);
-                self.rows += 1;
+    }
+
+    /// Leaves `fragments` empty.
+    pub fn add_all(&mut self, fragments: &mut Fragments, emit: &mut dyn FnMut(Item)) {
+        for (line, fragment) in fragments.all.drain(..) {
+            // Scanners leave out some repeats of a fact, so a repeat must change nothing.
+            if matches!(&fragment, Fragment::Fact(fact) if self.facts.len() >= MAX_FACTS || self.facts.contains(fact))
+            {
+                continue;
             }
-            Fragment::Fact(fact) => {
-                self.facts.insert(Fact::clone(&fact));
-                self.waiting.push_back(Waiting::Done(Box::new(Item::Fact { line, fact: *fact })));
+            self.pass_on(line, emit);
+            match fragment {
+                Fragment::Part(part) => self.add_part(line, part),
+                Fragment::Relayed(item) => self.queue.waiting.push_back(Waiting::Done(item)),
+                Fragment::Rows(count) => self.rows += count,
+                Fragment::LastRow(last) => {
+                    self.add_last_row(line, last);
+                    self.rows += 1;
+                }
+                Fragment::Fact(fact) => {
+                    self.facts.insert(fact.clone());
+                    self.queue.push_done(Item::Fact { line, fact });
+                }
+                Fragment::Unknown(text) if !self.covered.contains(&line) => {
+                    self.queue.push_done(Item::Unknown { line, text });
+                }
+                Fragment::Unknown(_) => {}
             }
-            Fragment::Unknown(text) if !self.covered.contains(&line) => {
-                self.waiting.push_back(Waiting::Done(Box::new(Item::Unknown { line, text })));
-            }
-            Fragment::Unknown(_) => {}
         }
     }
 
     pub fn flush(&mut self, emit: &mut dyn FnMut(Item)) {
-        self.waiting.drain(..).filter_map(Waiting::finish).for_each(emit);
+        self.pass_on(u64::MAX, emit);
     }
 }

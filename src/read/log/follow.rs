@@ -3,6 +3,7 @@
 use super::Item;
 use super::assemble::Assembler;
 use super::chunk::{AHEAD, BEHIND, Chunk, MAX_LINE, clean, count_lines};
+use super::fragment::Fragments;
 use super::scan::Scanner;
 
 /// Takes a log in whatever pieces it arrives.
@@ -23,10 +24,9 @@ impl Follower {
             self.waiting.start..end,
             self.lines + 1,
         );
-        self.scanner
-            .scan(&chunk)
-            .into_iter()
-            .for_each(|(line, fragment)| self.assembler.add(line, fragment, emit));
+        let mut fragments = Fragments::default();
+        self.scanner.scan(&chunk, &mut fragments);
+        self.assembler.add_all(&mut fragments, emit);
         self.lines += count_lines(&self.text[chunk.own]);
         let dropped = self.text.drain(..end.saturating_sub(BEHIND)).len();
         self.waiting = end - dropped..self.waiting.end - dropped;

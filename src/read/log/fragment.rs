@@ -25,11 +25,38 @@ pub struct LastRow {
     pub text: String,
 }
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "most are parts, and the next thread reads them faster in a row"
+)]
 pub enum Fragment {
-    Part(Box<Part>),
-    Row,
-    LastRow(Box<LastRow>),
-    Fact(Box<Fact>),
+    Part(Part),
+    /// This many rows that end no CQE.
+    Rows(u64),
+    LastRow(LastRow),
+    Fact(Fact),
     Unknown(String),
     Relayed(Box<super::Item>),
+}
+
+/// Fragments in order, each with the number of its line.
+#[derive(Default)]
+pub struct Fragments {
+    /// The line that is being read.
+    pub line: u64,
+    pub all: Vec<(u64, Fragment)>,
+}
+
+impl Fragments {
+    #[inline]
+    pub fn push(&mut self, fragment: Fragment) {
+        self.all.push((self.line, fragment));
+    }
+
+    pub fn push_row(&mut self) {
+        match self.all.last_mut() {
+            Some((_, Fragment::Rows(count))) => *count += 1,
+            _ => self.push(Fragment::Rows(1)),
+        }
+    }
 }

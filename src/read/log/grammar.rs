@@ -21,8 +21,8 @@ const ROW_SIGNS: [&[u8]; 6] = [
 /// A rule's place among all. Earlier rules sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RuleId {
-    dialect: usize,
-    rule: usize,
+    dialect: u16,
+    rule: u16,
 }
 
 /// What the prefilter has found.
@@ -39,16 +39,16 @@ pub enum Sign {
 
 /// What to look for, so that no match of `rule` is missed.
 fn signs(rule: &'static Rule, id: RuleId) -> impl Iterator<Item = (&'static [u8], Sign)> {
-    let has_short_start = rule.starts.iter().any(|start| start.len() < WINDOW);
+    let has_short_start = rule.starts.iter().any(|start| start.text.len() < WINDOW);
     let longest =
         rule.template.literals().max_by_key(|literal| literal.len()).filter(|_| has_short_start);
     let neighbours = rule
         .neighbours
         .iter()
-        .map(Vec::as_slice)
+        .map(|neighbour| neighbour.text.as_slice())
         .chain(longest)
         .map(move |text| (text, Sign::Neighbour(id)));
-    let starts = rule.starts.iter().map(move |start| (start.as_slice(), Sign::Start(id)));
+    let starts = rule.starts.iter().map(move |start| (start.text.as_slice(), Sign::Start(id)));
     starts.chain(neighbours).filter(|(text, _)| text.len() >= WINDOW)
 }
 
@@ -59,8 +59,8 @@ pub struct Grammar {
 
 pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     let dialects: &'static [Dialect] = dialect::all().leak();
-    let starts = dialects.iter().enumerate().flat_map(|(dialect, it)| {
-        it.rules.iter().enumerate().flat_map(move |(rule, it)| signs(it, RuleId { dialect, rule }))
+    let starts = (0..).zip(dialects).flat_map(|(dialect, it)| {
+        (0..).zip(&it.rules).flat_map(move |(rule, it)| signs(it, RuleId { dialect, rule }))
     });
     let prefilter = Prefilter::new(
         starts
@@ -106,8 +106,8 @@ impl Marks {
 
 impl RuleId {
     pub fn get(self) -> (&'static Dialect, &'static Rule) {
-        let dialect = &GRAMMAR.dialects[self.dialect];
-        (dialect, &dialect.rules[self.rule])
+        let dialect = &GRAMMAR.dialects[usize::from(self.dialect)];
+        (dialect, &dialect.rules[usize::from(self.rule)])
     }
 }
 
@@ -127,7 +127,7 @@ mod tests {
                     found.iter().any(|(_, sign)| matches!(sign, Sign::Neighbour(_)));
                 let texts =
                     rule.neighbours.iter().chain(rule.starts.iter().filter(|_| !has_neighbour));
-                lost.extend(texts.filter(|text| text.len() < WINDOW).map(|text| text.as_bstr()));
+                lost.extend(texts.map(|it| it.text.as_bstr()).filter(|text| text.len() < WINDOW));
                 assert!(
                     !found.is_empty() || !lost.is_empty(),
                     "a rule of {:?} has no start",

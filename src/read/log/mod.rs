@@ -23,7 +23,7 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 
 use self::assemble::Assembler;
 use self::chunk::{Chunk, Chunker, MAX_LINE};
-use self::fragment::Fragment;
+use self::fragment::Fragments;
 pub use self::sample::masked;
 use self::scan::Scanner;
 use crate::model::InputName;
@@ -83,10 +83,11 @@ pub type Sink<'a> = dyn FnMut(&InputName, Item) -> ControlFlow<()> + 'a;
 /// How many chunks may wait for each helping thread.
 const QUEUED: usize = 3;
 
-type Scanned = (Chunk, Vec<(u64, Fragment)>);
+type Scanned = (Chunk, Fragments);
 
 struct Job {
     chunk: Chunk,
+    fragments: Fragments,
     reply: Sender<Scanned>,
 }
 
@@ -96,10 +97,10 @@ enum Pending {
 }
 
 impl Job {
-    fn run(self, scanner: &mut Scanner) {
-        let fragments = scanner.scan(&self.chunk);
+    fn run(mut self, scanner: &mut Scanner) {
+        scanner.scan(&self.chunk, &mut self.fragments);
         // The reader holds the other end until it has the reply.
-        let _ = self.reply.send((self.chunk, fragments));
+        let _ = self.reply.send((self.chunk, self.fragments));
     }
 }
 
@@ -110,6 +111,7 @@ pub struct LogReader<'a> {
     jobs: Sender<Job>,
     pending: VecDeque<Pending>,
     spare: Vec<Chunk>,
+    spare_fragments: Vec<Fragments>,
     assembler: Assembler,
     scanner: Scanner,
     inputs: usize,
@@ -139,6 +141,7 @@ impl<'a> LogReader<'a> {
                 jobs,
                 pending: VecDeque::new(),
                 spare: Vec::new(),
+                spare_fragments: Vec::new(),
                 assembler: Assembler::default(),
                 scanner: Scanner::default(),
                 inputs: 0,
@@ -174,11 +177,10 @@ impl<'a> LogReader<'a> {
             match &pending {
                 Pending::End(_) => std::mem::take(&mut self.assembler).flush(&mut emit),
                 Pending::Chunk(_, reply) => {
-                    let (chunk, fragments) = reply.recv().expect("a worker answers every job");
+                    let (chunk, mut fragments) = reply.recv().expect("a worker answers every job");
                     self.spare.push(chunk);
-                    for (line, fragment) in fragments {
-                        self.assembler.add(line, fragment, &mut emit);
-                    }
+                    self.assembler.add_all(&mut fragments, &mut emit);
+                    self.spare_fragments.push(fragments);
                 }
             }
         }
@@ -199,8 +201,9 @@ impl<'a> LogReader<'a> {
             chunk.input = self.inputs;
             tap(&chunk.text()[chunk.own.clone()]);
             let (reply, answer) = bounded(1);
+            let fragments = self.spare_fragments.pop().unwrap_or_default();
             // When the helpers are busy, this thread scans too, while the chunk is in its cache.
-            if let Err(refused) = self.jobs.try_send(Job { chunk, reply }) {
+            if let Err(refused) = self.jobs.try_send(Job { chunk, fragments, reply }) {
                 refused.into_inner().run(&mut self.scanner);
             }
             self.pending.push_back(Pending::Chunk(name.clone(), answer));

@@ -2,7 +2,8 @@
 //!
 //! Each text is stood for by a window of 11 bytes. Wherever a window lies, one of its six 6-byte
 //! grams starts at one of every six places, so only those are hashed, a machine word at a time and
-//! with no branch between them. A gram's slot tells where its windows would start.
+//! with no branch between them. A gram's slot tells where its windows would start. Common words
+//! pass that test, so the grams beside a probe must agree before a window is looked up.
 
 use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
@@ -11,13 +12,13 @@ use rustc_hash::FxHashMap;
 pub const WINDOW: usize = STRIDE + GRAM - 1;
 const STRIDE: usize = 6;
 const GRAM: usize = 6;
-const PROBES: usize = 64;
+const PROBES: usize = 512;
 const BLOCK: usize = PROBES * STRIDE;
 /// A block, and what its last window reaches into.
 const PADDED: usize = BLOCK + 16;
-const MAX_PLACES: usize = BLOCK.next_power_of_two();
-const WINDOW_SLOTS: usize = 1 << 16;
-const GRAM_SLOTS: usize = 1 << 18;
+/// How far from a probe the grams lie that confirm it. Each of its windows holds one of the two.
+const BESIDE: usize = STRIDE / 2;
+const GRAM_SLOTS: usize = 1 << 17;
 /// Is set in every slot that holds a gram.
 const FILLED: u8 = 0x80;
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -45,38 +46,61 @@ pub struct Hit<T> {
 pub struct Prefilter<T> {
     /// A bit for each place, before a gram, at which a window with that gram starts.
     grams: Box<[u8; GRAM_SLOTS]>,
-    windows: Box<[bool; WINDOW_SLOTS]>,
     entries: FxHashMap<Window, Vec<Entry<T>>>,
 }
 
 /// The first and the last eight bytes of a window, folded.
 type Window = (u64, u64);
 
+/// The numbers of a block's probes, each with the places where a window may start. Writes that
+/// are not counted need room too.
+type Probes = [(u16, u8); 2 * PROBES];
+
+/// Memory that one search after another uses.
+pub struct Room<T> {
+    probes: Probes,
+    last_block: [u8; PADDED],
+    hits: Vec<Hit<T>>,
+}
+
+impl<T> Default for Room<T> {
+    fn default() -> Self {
+        Self { probes: [(0, 0); _], last_block: [0; _], hits: Vec::new() }
+    }
+}
+
 /// A text that a window stands for.
 struct Entry<T> {
     /// The text before and after the window.
-    around: [&'static [u8]; 2],
+    before: &'static [u8],
+    after: &'static [u8],
+    words_after: Vec<u64>,
     what: T,
 }
 
-/// Whether `found` reads as `wanted`, up to a place where the white space differs.
-fn may_be<'a>(wanted: impl Iterator<Item = &'a u8>, found: impl Iterator<Item = &'a u8>) -> bool {
-    let difference = wanted.zip(found).find(|(wanted, found)| (**wanted ^ **found) & !0x20 != 0);
-    difference.is_none_or(|(wanted, found)| {
-        *wanted == b' ' || matches!(found, 0..=b' ' | b'#' | b'\\' | b'>')
-    })
+/// Whether two texts that first differ in these bytes may differ only in their white space.
+fn is_spacing(wanted: u8, found: u8) -> bool {
+    wanted == b' ' || matches!(found, 0..=b' ' | b'#' | b'\\' | b'>')
 }
 
 impl<T> Entry<T> {
-    fn fits(&self, before: &[u8], after: &[u8]) -> bool {
-        let [wanted_before, wanted_after] = self.around;
-        // Eight equal bytes are passed at once.
-        let equal = match (wanted_after.first_chunk::<8>(), after.first_chunk::<8>()) {
-            (Some(wanted), Some(found)) if word_at(wanted, 0) == word_at(found, 0) => 8,
-            _ => 0,
+    /// Whether the text around the window at `place` is this, up to where the white space differs.
+    fn fits(&self, text: &[u8], place: usize) -> bool {
+        let (before, after) = (&text[..place], &text[place + WINDOW..]);
+        let fits_after = || {
+            for (done, wanted) in (0..after.len()).step_by(8).zip(&self.words_after) {
+                let same = done + (wanted ^ word_at(after, done)).trailing_zeros() as usize / 8;
+                if same < done + 8 {
+                    let difference = self.after.get(same).zip(after.get(same));
+                    return difference.is_none_or(|(wanted, found)| is_spacing(*wanted, *found));
+                }
+            }
+            true
         };
-        may_be(wanted_after[equal..].iter(), after[equal..].iter())
-            && may_be(wanted_before.iter().rev(), before.iter().rev())
+        let mut pairs = self.before.iter().rev().zip(before.iter().rev());
+        fits_after()
+            && (pairs.find(|(wanted, found)| (**wanted ^ **found) & !0x20 != 0))
+                .is_none_or(|(wanted, found)| is_spacing(*wanted, *found))
     }
 }
 
@@ -90,22 +114,13 @@ fn word_at(text: &[u8], place: usize) -> u64 {
 
 #[inline]
 fn gram_slot(text: &[u8], place: usize) -> usize {
-    slot_of(word_at(text, place) << (64 - 8 * GRAM), GRAM_SLOTS)
-}
-
-#[inline]
-fn slot_of(key: u64, slots: usize) -> usize {
-    (key.wrapping_mul(GOLDEN) >> (64 - slots.ilog2())) as usize
+    let gram = word_at(text, place) << (64 - 8 * GRAM);
+    (gram.wrapping_mul(GOLDEN) >> (64 - GRAM_SLOTS.ilog2())) as usize
 }
 
 #[inline]
 fn window_at(text: &[u8], place: usize) -> Window {
     (word_at(text, place), word_at(text, place + WINDOW - 8))
-}
-
-#[inline]
-fn window_slot((first, last): Window) -> usize {
-    slot_of(first ^ last.rotate_left(3), WINDOW_SLOTS)
 }
 
 /// The places in `text` of its rarest window, and of one that outlasts a line break in that.
@@ -135,11 +150,7 @@ fn windows(text: &[u8], common: &AhoCorasick) -> impl Iterator<Item = usize> + u
 impl<T: Copy> Prefilter<T> {
     /// `texts` are in lower case. One shorter than a window is never found.
     pub fn new(texts: impl Iterator<Item = (&'static [u8], T)>) -> Self {
-        let mut filter = Self {
-            grams: Box::new([0; _]),
-            windows: Box::new([false; _]),
-            entries: FxHashMap::default(),
-        };
+        let mut filter = Self { grams: Box::new([0; _]), entries: FxHashMap::default() };
         let common = AhoCorasick::new(COMMON).expect("the pieces are few and short");
         for (text, what) in texts {
             for start in windows(text, &common) {
@@ -148,68 +159,89 @@ impl<T: Copy> Prefilter<T> {
                 for shift in 0..STRIDE {
                     filter.grams[gram_slot(window, STRIDE - 1 - shift)] |= FILLED | 1 << shift;
                 }
-                filter.windows[window_slot(window_at(window, 0))] = true;
-                filter
-                    .entries
-                    .entry(window_at(window, 0))
-                    .or_default()
-                    .push(Entry { around: [before, after], what });
+                let words_after = after.chunks(8).map(|word| word_at(word, 0)).collect();
+                let entry = Entry { before, after, words_after, what };
+                filter.entries.entry(window_at(window, 0)).or_default().push(entry);
             }
         }
         filter
     }
 
-    /// The places among the first `length` of `block` where a window may start, in order.
-    fn candidates<'a>(
-        &self,
-        block: &[u8; PADDED],
-        length: usize,
-        places: &'a mut [u16; MAX_PLACES],
-    ) -> &'a [u16] {
-        let (mut slots, mut filled) = ([[0; 8]; PROBES / 8], 0);
-        for (group, eight) in slots.iter_mut().enumerate().take(length.div_ceil(8 * STRIDE)) {
-            let slot = |probe| self.grams[gram_slot(block, (8 * group + probe + 1) * STRIDE - 1)];
-            *eight = std::array::from_fn(slot);
-            filled |= top_bits(*eight) << (8 * group);
-        }
+    /// Lists the probes in the first `length` bytes of `block` whose grams are known.
+    #[inline(never)]
+    fn probe(&self, block: &[u8; PADDED], length: usize, probes: &mut Probes) -> usize {
         let mut count = 0;
-        for probe in ones(filled) {
-            for shift in ones(u64::from(slots.as_flattened()[probe] & !FILLED)) {
-                // Common words pass the first table, so the second is asked without a branch.
-                let place = probe * STRIDE + shift;
-                places[count % MAX_PLACES] = place as u16;
-                count += usize::from(self.windows[window_slot(window_at(block, place))]);
+        for part in 0..length.div_ceil(64 * STRIDE).min(PROBES / 64) {
+            let (first, mut filled) = (64 * part, 0);
+            let text: &[u8; 64 * STRIDE + 8] =
+                block[first * STRIDE..].first_chunk().expect("a block is padded");
+            for group in 0..8 {
+                let slot = |next| self.grams[gram_slot(text, probed(8 * group + next))];
+                filled |= top_bits(std::array::from_fn(slot)) << (8 * group);
+            }
+            // Eight are written whether or not there are as many, which spares a branch on each.
+            loop {
+                for _ in 0..8 {
+                    probes[count % probes.len()].0 = first as u16 + filled.trailing_zeros() as u16;
+                    count += usize::from(filled != 0);
+                    filled &= filled.wrapping_sub(1);
+                }
+                if filled == 0 {
+                    break;
+                }
             }
         }
-        &places[..count]
+        count
     }
 
-    /// Shows `visit` each text from `from` on, in order. It returns the place to go on from, or 0.
-    pub fn search(&self, text: &[u8], mut from: usize, mut visit: impl FnMut(Hit<T>) -> usize) {
-        let (mut base, mut places, mut padded) = (from, [0; _], [0; _]);
-        while base + WINDOW <= text.len() {
+    /// Keeps those of `probes` that a gram beside them agrees with.
+    #[inline(never)]
+    fn confirm<'a>(&self, block: &[u8; PADDED], probes: &'a mut [(u16, u8)]) -> &'a [(u16, u8)] {
+        let slot = |place| self.grams[gram_slot(block, place)] & !FILLED;
+        let mut kept = 0;
+        for index in 0..probes.len() {
+            let probe = probes[index].0;
+            let place = probed(usize::from(probe) % PROBES);
+            let beside = slot(place - BESIDE) >> BESIDE | slot(place + BESIDE) << BESIDE;
+            probes[kept] = (probe, slot(place) & beside);
+            kept += usize::from(probes[kept].1 != 0);
+        }
+        &probes[..kept]
+    }
+
+    /// The texts from `from` on, in order.
+    pub fn search<'a>(&self, text: &[u8], from: usize, room: &'a mut Room<T>) -> &'a [Hit<T>] {
+        let Room { probes, last_block, hits } = room;
+        hits.clear();
+        for base in (from..(text.len() + 1).saturating_sub(WINDOW)).step_by(BLOCK) {
             let rest = &text[base..];
             let block = rest.first_chunk().unwrap_or_else(|| {
-                padded[..rest.len()].copy_from_slice(rest);
-                &padded
+                last_block[..rest.len()].copy_from_slice(rest);
+                last_block
             });
-            for place in self.candidates(block, rest.len() + 1 - WINDOW, &mut places) {
-                let (key, place) =
-                    (window_at(block, usize::from(*place)), base + usize::from(*place));
-                // The whole window must be there, or a hit would depend on where the probes fall.
-                let Some(after) = text.get(place + WINDOW..).filter(|_| place >= from) else {
-                    continue;
-                };
-                for entry in self.entries.get(&key).map_or(&[][..], Vec::as_slice) {
-                    if place >= from && entry.fits(&text[..place], after) {
-                        let hit = Hit { place, lead: entry.around[0].len(), what: entry.what };
-                        from = from.max(visit(hit));
+            let count = self.probe(block, rest.len() + 1 - WINDOW, probes);
+            for (probe, shifts) in self.confirm(block, &mut probes[..count]) {
+                for shift in ones(*shifts) {
+                    let place = base + usize::from(*probe) * STRIDE + shift;
+                    // The whole window must be there, or a hit would depend on where probes fall.
+                    let Some(window) = text[place.min(text.len())..].first_chunk::<WINDOW>() else {
+                        break;
+                    };
+                    for entry in self.entries.get(&window_at(window, 0)).into_iter().flatten() {
+                        if entry.fits(text, place) {
+                            hits.push(Hit { place, lead: entry.before.len(), what: entry.what });
+                        }
                     }
                 }
             }
-            base = from.max(base + BLOCK);
         }
+        hits
     }
+}
+
+/// Where a block's probe of this number lies.
+fn probed(probe: usize) -> usize {
+    (probe + 1) * STRIDE - 1
 }
 
 /// The top bit of each byte.
@@ -220,7 +252,7 @@ fn top_bits(bytes: [u8; 8]) -> u64 {
 }
 
 /// The places of the bits that are set.
-fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+fn ones(mut bits: u8) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);
@@ -233,11 +265,10 @@ mod tests {
     use super::*;
 
     fn starts(wanted: &'static str, text: &[u8]) -> Vec<usize> {
-        let mut starts = Vec::new();
-        Prefilter::new([(wanted.as_bytes(), ())].into_iter()).search(text, 0, |hit| {
-            starts.push(hit.place - hit.lead);
-            0
-        });
+        let (filter, mut room) =
+            (Prefilter::new([(wanted.as_bytes(), ())].into_iter()), Room::default());
+        let mut starts: Vec<usize> =
+            filter.search(text, 0, &mut room).iter().map(|hit| hit.place - hit.lead).collect();
         starts.dedup();
         starts
     }

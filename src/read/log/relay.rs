@@ -8,7 +8,8 @@ use crate::model::InputName;
 use crate::model::event::Event;
 use crate::model::fact::Fact;
 use crate::read::carrier::{Carrier, own};
-use crate::read::cursor::{holds, name};
+use crate::read::cursor::name;
+use crate::read::pair::holds;
 
 const START: &[u8] = br#"{"ibwhy":1,"#;
 /// The version as the first, a middle or the last member, with and without spaces.

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::Regex;
 
+use crate::read::pair::Pair;
+
 /// How much of a line is kept before and after the place of interest.
 const BEFORE: usize = 160;
 const AFTER: usize = 280;
@@ -17,9 +19,7 @@ static KEY: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `text` without the values of management keys.
 pub fn masked(text: &str) -> Cow<'_, str> {
-    let bytes = text.as_bytes();
-    let may_hold_key = memchr::memchr2_iter(b'y', b'Y', bytes)
-        .any(|end| end >= 2 && bytes[end - 2] | 0x20 == b'k');
+    let may_hold_key = Pair::of(b"key", 0, 2).find_map(text.as_bytes(), Some).is_some();
     if may_hold_key { KEY.replace_all(text, "$1(not shown)") } else { text.into() }
 }
 

@@ -5,11 +5,11 @@ use std::hash::Hasher;
 use rustc_hash::{FxHashSet, FxHasher};
 
 use super::chunk::{BEHIND, Chunk, count_lines};
-use super::fragment::Fragment;
+use super::fragment::Fragments;
 use super::grammar::{GRAMMAR, Sign};
 use super::line::Line;
 use super::parse::LineParser;
-use super::prefilter::{Hit, WINDOW};
+use super::prefilter::{Hit, Room, WINDOW};
 use crate::read::cursor::Cursor;
 use crate::read::pattern::rule::Meaning;
 use crate::read::pattern::trouble::speaks_of_trouble;
@@ -22,10 +22,14 @@ const MAX_JUDGED: usize = 1024;
 #[derive(Default)]
 pub struct Scanner {
     parser: LineParser,
+    room: Room<Sign>,
     input: usize,
-    /// Lines of facts that were already passed on. Every rank of a job repeats them.
-    told: FxHashSet<u64>,
+    told: Told,
 }
+
+/// Lines of facts that were already passed on. Every rank of a job repeats them.
+#[derive(Default)]
+struct Told(FxHashSet<u64>);
 
 /// A hash of `line` that leaves out process numbers, as in `node7:4711:4712`, before `place`.
 fn gist(line: &[u8], place: usize) -> u64 {
@@ -46,64 +50,78 @@ fn gist(line: &[u8], place: usize) -> u64 {
     hasher.finish()
 }
 
-impl Scanner {
+impl Told {
     /// Most hits in a healthy log are words of RDMA with no trouble, or facts that are known.
-    fn is_worth_reading(&mut self, chunk: &Chunk, hit: Hit<Sign>) -> bool {
-        let Sign::Start(id) = hit.what else { return true };
-        let meaning @ (Meaning::Vocabulary | Meaning::Facts(_)) = id.get().1.meaning else {
-            return true;
-        };
-        let line = Line::around(chunk.text(), hit.place);
-        if line.range.len() > MAX_JUDGED || line.range.start >= chunk.own.end {
-            return true;
+    fn is_worth_reading(&mut self, line: &Line<'_>, hits: &[Hit<Sign>]) -> bool {
+        let (mut has_word, mut fact) = (false, None);
+        for hit in hits {
+            let Sign::Start(id) = hit.what else { return true };
+            match id.get().1.meaning {
+                Meaning::Vocabulary => has_word = true,
+                Meaning::Facts(_) => fact = fact.or(Some(hit.place.saturating_sub(hit.lead))),
+                _ => return true,
+            }
         }
-        if matches!(meaning, Meaning::Vocabulary) {
-            return speaks_of_trouble(line.bytes());
-        }
-        if self.told.len() >= MAX_REMEMBERED {
-            self.told.clear();
-        }
-        let gist = gist(line.bytes(), (hit.place - line.range.start).saturating_sub(hit.lead));
-        self.told.insert(gist)
+        line.range.len() > MAX_JUDGED
+            || has_word && speaks_of_trouble(line.bytes())
+            || fact.is_some_and(|start| {
+                self.is_new(gist(line.bytes(), start.saturating_sub(line.range.start)))
+            })
     }
 
-    /// The fragments of the chunk's own lines, each with its line's number.
-    pub fn scan(&mut self, chunk: &Chunk) -> Vec<(u64, Fragment)> {
+    fn is_new(&mut self, gist: u64) -> bool {
+        if self.0.len() >= MAX_REMEMBERED {
+            self.0.clear();
+        }
+        self.0.insert(gist)
+    }
+}
+
+impl Scanner {
+    /// Adds the fragments of the chunk's own lines, each with its line's number.
+    pub fn scan(&mut self, chunk: &Chunk, fragments: &mut Fragments) {
         if std::mem::replace(&mut self.input, chunk.input) != chunk.input {
-            self.told.clear();
+            self.told.0.clear();
         }
         let text = chunk.text();
-        let mut fragments = Vec::new();
-        let (mut counted, mut number) = (chunk.own.start, chunk.first_line);
-        let mut read_up_to = chunk.own.start;
+        let (mut counted, mut read_up_to) = (chunk.own.start, chunk.own.start);
+        fragments.line = chunk.first_line;
         // A hit also makes its neighbours worth reading, and may itself lie in another chunk.
         let first = Line::around(text, chunk.own.start).previous();
         let from = first.map_or(chunk.own.start, |line| line.range.start);
         let searched = &text[..text.len().min(chunk.own.end + BEHIND)];
-        GRAMMAR.prefilter.search(searched, from, |hit| {
-            if hit.place >= chunk.own.start && !self.is_worth_reading(chunk, hit) {
-                return 0;
+        let mut later = GRAMMAR.prefilter.search(searched, from, &mut self.room);
+        let mut after_row: Option<Line<'_>> = None;
+        loop {
+            let is_after_row = after_row.is_some();
+            let next_hit = || Some(Line::around(text, later.first()?.place));
+            let Some(line) = after_row.take().or_else(next_hit) else { return };
+            let hits;
+            (hits, later) =
+                later.split_at(later.iter().take_while(|hit| hit.place <= line.range.end).count());
+            let is_own = chunk.own.contains(&line.range.start);
+            if is_own && !is_after_row && !self.told.is_worth_reading(&line, hits) {
+                continue;
             }
-            let line = Line::around(text, hit.place);
-            let from = line.range.end.max(hit.place + 1);
-            let may_start_earlier = matches!(hit.what, Sign::Neighbour(_))
-                || hit.place < line.range.start + hit.lead + WINDOW;
-            let before = (line.range.start > read_up_to && may_start_earlier)
+            let may_start_earlier = |hit: &Hit<Sign>| {
+                matches!(hit.what, Sign::Neighbour(_))
+                    || hit.place < line.range.start + hit.lead + WINDOW
+            };
+            let before = (line.range.start > read_up_to && hits.iter().any(may_start_earlier))
                 .then(|| line.wrapped_from())
                 .flatten();
-            let after = (hit.what == Sign::Row).then(|| line.following().next()).flatten();
-            let mut read = |line: &Line<'_>| {
+            let mut read = |line: &Line<'_>, hits| {
                 if (read_up_to..chunk.own.end).contains(&line.range.start) {
-                    number += count_lines(&text[counted..line.range.start]);
-                    (counted, read_up_to) = (line.range.start, line.range.end + 1);
-                    self.parser.read(line, &mut |fragment| fragments.push((number, fragment)));
+                    fragments.line += count_lines(&text[counted..line.range.start]);
+                    (counted, read_up_to) = (line.range.end, line.range.end + 1);
+                    self.parser.read(line, hits, fragments);
                 }
             };
-            before.iter().for_each(&mut read);
-            read(&line);
-            after.iter().for_each(read);
-            from
-        });
-        fragments
+            before.inspect(|before| read(before, None));
+            read(&line, Some(hits));
+            if hits.iter().any(|hit| hit.what == Sign::Row) {
+                after_row = line.following().next();
+            }
+        }
     }
 }

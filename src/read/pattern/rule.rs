@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::draft::Draft;
-use super::template::Template;
+use super::template::{Literal, Template};
 use crate::model::fact::Claim;
 use crate::model::source::Source;
 use crate::model::topic::Topic;
@@ -38,20 +38,23 @@ pub struct Step {
     pub repeats: bool,
 }
 
+/// Is given the fields of a match, and its line.
+type Condition = fn(&Draft, &[u8]) -> bool;
+
 pub struct Rule {
     pub meaning: Meaning,
     pub template: Template,
     /// What a match can start with. The prefilter looks for these.
-    pub starts: Vec<Vec<u8>>,
+    pub starts: Vec<Literal>,
     /// Other texts of its line, for the prefilter to look for.
-    pub neighbours: Vec<Vec<u8>>,
+    pub neighbours: Vec<Literal>,
     pub clauses: Vec<Template>,
     pub span: usize,
     pub step: Option<Step>,
     pub takes_dump: bool,
     pub is_generic: bool,
     pub needs_mark: bool,
-    pub condition: fn(&Draft, &[u8]) -> bool,
+    pub condition: Option<Condition>,
     pub afterwards: fn(&mut Draft),
 }
 
@@ -79,8 +82,8 @@ fn templates<'a>(texts: &'a [&str]) -> impl Iterator<Item = Template> + 'a {
     texts.iter().map(|text| Template::new(text))
 }
 
-fn lower_case(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Vec<u8>> {
-    texts.into_iter().map(|text| text.as_ref().to_ascii_lowercase().into()).collect()
+fn literals(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Literal> {
+    texts.into_iter().map(|text| Literal::new(text.as_ref().as_bytes())).collect()
 }
 
 impl Rule {
@@ -97,7 +100,7 @@ impl Rule {
             takes_dump: false,
             is_generic: false,
             needs_mark: false,
-            condition: |_, _| true,
+            condition: None,
             afterwards: |_| (),
         }
     }
@@ -110,12 +113,12 @@ impl Rule {
 
     /// For a template that starts with a field, or whose literals are too short to look for.
     pub fn starting(self, starts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        Self { starts: lower_case(starts), ..self }
+        Self { starts: literals(starts), ..self }
     }
 
     /// For a template that is too short to look for: one of these is in its line.
     pub fn near(self, neighbours: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        Self { neighbours: lower_case(neighbours), ..self }
+        Self { neighbours: literals(neighbours), ..self }
     }
 
     /// The clauses may lie in this many further lines.
@@ -158,9 +161,9 @@ impl Rule {
         Self { needs_mark: true, ..self }
     }
 
-    /// Holds only if `condition` does, of the fields and the line.
-    pub fn when(self, condition: fn(&Draft, &[u8]) -> bool) -> Self {
-        Self { condition, ..self }
+    /// Holds only if `condition` does.
+    pub fn when(self, condition: Condition) -> Self {
+        Self { condition: Some(condition), ..self }
     }
 
     /// Sets what the message implies and does not print.

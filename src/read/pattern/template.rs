@@ -8,6 +8,7 @@
 use super::draft::Draft;
 use super::field::{self, Field};
 use crate::read::cursor::{Cursor, is_name_byte};
+use crate::read::pair::Pair;
 
 /// Stands where two lines were joined. Input is cleared of it, and it folds to a space.
 pub const JOINT: u8 = 0;
@@ -18,15 +19,13 @@ const REACH: usize = 256;
 const COMMON_BYTES: &[u8] = b"qzjkwvy(=bxgfhu_-.mpdl:csnaiot9876543210re";
 
 enum Piece {
-    Literal(Vec<u8>),
+    Literal(Literal),
     Separator,
     Field(Field, u32),
 }
 
 pub struct Template {
     pieces: Vec<Piece>,
-    /// Of the first piece, if that is a literal.
-    anchor: usize,
 }
 
 fn skip_blanks(mut text: &[u8]) -> &[u8] {
@@ -58,33 +57,43 @@ fn after<'a>(literal: &[u8], mut text: &'a [u8]) -> Option<&'a [u8]> {
     Some(text)
 }
 
-/// Where `text` holds `literal`, which is in lower case.
-pub fn places<'a>(literal: &'a [u8], text: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
-    places_by(anchor(literal), literal, text)
+/// A text in lower case, which is looked for by the two rarest bytes of its first word.
+pub struct Literal {
+    pub text: Vec<u8>,
+    rarest: Pair,
 }
 
-/// The place of the rarest byte in the first word of `literal`.
-fn anchor(literal: &[u8]) -> usize {
-    let word = Cursor(literal).take_while(|byte| byte != b' ');
-    let commonness = |place: &usize| COMMON_BYTES.iter().rposition(|byte| *byte == word[*place]);
-    (0..word.len()).min_by_key(commonness).unwrap_or(0)
-}
+impl Literal {
+    /// Panics if `text` is empty.
+    pub fn new(text: &[u8]) -> Self {
+        let text = text.to_ascii_lowercase();
+        let word = Cursor(&text).take_while(|byte| byte != b' ');
+        let rarest_but = |taken: Option<usize>| {
+            let commonness =
+                |place: &usize| COMMON_BYTES.iter().rposition(|byte| *byte == word[*place]);
+            (0..word.len())
+                .filter(|place| Some(*place) != taken)
+                .min_by_key(commonness)
+                .unwrap_or(0)
+        };
+        let first = rarest_but(None);
+        Self { rarest: Pair::of(&text, first, rarest_but(Some(first))), text }
+    }
 
-fn places_by<'a>(
-    anchor: usize,
-    literal: &'a [u8],
-    text: &'a [u8],
-) -> impl Iterator<Item = usize> + 'a {
-    let (byte, rest) = (literal[anchor], text.get(anchor..).unwrap_or_default());
-    let starts = memchr::memchr2_iter(byte, byte.to_ascii_uppercase(), rest);
-    starts.filter(move |start| after(literal, &text[*start..]).is_some())
+    /// Shows `visit` each place where `text` holds this.
+    pub fn places(&self, text: &[u8], mut visit: impl FnMut(usize)) {
+        self.rarest.find_map(text, |start| {
+            after(&self.text, &text[start..]).inspect(|_| visit(start));
+            None::<()>
+        });
+    }
 }
 
 /// Fields are set on the way back, so that a template that fails sets nothing.
 fn run<'a>(pieces: &[Piece], text: &'a [u8], draft: &mut Draft) -> Option<&'a [u8]> {
     let Some((piece, rest)) = pieces.split_first() else { return Some(text) };
     let (field, radix) = match piece {
-        Piece::Literal(literal) => return run(rest, after(literal, text)?, draft),
+        Piece::Literal(literal) => return run(rest, after(&literal.text, text)?, draft),
         Piece::Separator => {
             let mut cursor = Cursor(text);
             cursor.take_while(|byte| byte <= b' ' || b":=.(".contains(&byte));
@@ -130,9 +139,8 @@ fn run<'a>(pieces: &[Piece], text: &'a [u8], draft: &mut Draft) -> Option<&'a [u
 impl Template {
     /// Panics if `text` is no template. All are written in the dialects, and a test builds them.
     pub fn new(text: &str) -> Self {
-        let literal = |text: &str| {
-            (!text.is_empty()).then(|| Piece::Literal(text.to_ascii_lowercase().into()))
-        };
+        let literal =
+            |text: &str| (!text.is_empty()).then(|| Piece::Literal(Literal::new(text.as_bytes())));
         let mut parts = text.split('{');
         let mut pieces = Vec::from_iter(parts.next().and_then(literal));
         for part in parts {
@@ -147,17 +155,15 @@ impl Template {
             });
             pieces.extend(literal(rest));
         }
-        let anchor =
-            if let Some(Piece::Literal(first)) = pieces.first() { anchor(first) } else { 0 };
-        Self { pieces, anchor }
+        Self { pieces }
     }
 
-    /// The texts, in lower case, that a match can start with.
-    pub fn starts(&self) -> Vec<Vec<u8>> {
+    /// The texts that a match can start with.
+    pub fn starts(&self) -> Vec<Literal> {
         match self.pieces.first() {
-            Some(Piece::Literal(literal)) => vec![literal.clone()],
+            Some(Piece::Literal(literal)) => vec![Literal::new(&literal.text)],
             Some(Piece::Field(Field::Phrase(phrases, _), _)) => {
-                phrases.iter().map(|(text, _)| text.clone().into()).collect()
+                phrases.iter().map(|(text, _)| Literal::new(text.as_bytes())).collect()
             }
             _ => Vec::new(),
         }
@@ -166,7 +172,7 @@ impl Template {
     /// Its literals, in lower case.
     pub fn literals(&self) -> impl Iterator<Item = &[u8]> {
         self.pieces.iter().filter_map(|piece| {
-            if let Piece::Literal(literal) = piece { Some(literal.as_slice()) } else { None }
+            if let Piece::Literal(literal) = piece { Some(literal.text.as_slice()) } else { None }
         })
     }
 
@@ -186,7 +192,7 @@ impl Template {
     pub fn find(&self, text: &[u8], draft: &mut Draft) -> Option<usize> {
         let attempt = |start: usize| self.match_at(text, start, draft);
         match self.pieces.first()? {
-            Piece::Literal(literal) => places_by(self.anchor, literal, text).find_map(attempt),
+            Piece::Literal(literal) => literal.rarest.find_map(text, attempt),
             _ => (0..text.len())
                 .filter(|start| *start == 0 || !is_name_byte(text[start - 1]))
                 .find_map(attempt),
