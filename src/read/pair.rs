@@ -61,7 +61,9 @@ impl Pair {
 #[inline]
 pub fn holds(text: &[u8], part: &[u8]) -> bool {
     let is_at = |start: usize| text[start..].starts_with(part).then_some(());
-    part.is_empty() || Pair::of(part, 0, part.len() - 1).find_map(text, is_at).is_some()
+    // Its ends are often spaces, which are everywhere.
+    let inset = usize::from(part.len() > 3);
+    part.is_empty() || Pair::of(part, inset, part.len() - 1 - inset).find_map(text, is_at).is_some()
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Joining the fragments of one input into records, in their order.
 
 use std::collections::VecDeque;
+use std::mem::take;
 
 use rustc_hash::FxHashSet;
 
@@ -80,7 +81,7 @@ impl Queue {
 }
 
 impl Assembler {
-    fn add_part(&mut self, line: u64, part: Part) {
+    fn add_part(&mut self, line: u64, part: &mut Part) {
         let rule = part.rule;
         if rule.is_generic && self.covered.contains(&line) {
             return;
@@ -100,9 +101,9 @@ impl Assembler {
                 (open.step, open.rows_before) = (later, open.rows_before.or(rows_before));
                 let first = self.queue.part(open);
                 if first.text.is_empty() {
-                    first.text = part.text;
+                    first.text = take(&mut part.text);
                 }
-                first.draft.absorb(part.draft);
+                first.draft.absorb(&mut part.draft);
                 if later.is_none() && open.rows_before.is_none() {
                     self.open.remove(place);
                 }
@@ -114,14 +115,14 @@ impl Assembler {
                 let number = self.queue.gone + self.queue.waiting.len();
                 self.open.push_back(Open { number, line, step: later, rows_before });
             }
-            self.queue.waiting.push_back(Waiting::Record { line, part });
+            self.queue.waiting.push_back(Waiting::Record { line, part: Part { draft: take(&mut part.draft), text: take(&mut part.text), ..*part } });
         }
     }
 
     /// Rows name no device. The header that has waited for just a whole dump is the likeliest;
     /// one that has waited longer had its dump cut short.
-    fn add_last_row(&mut self, line: u64, last: LastRow) {
-        let LastRow { row, host, time, text } = last;
+    fn add_last_row(&mut self, line: u64, last: &mut LastRow) {
+ let (row, host, time) = (last.row, last.host.take(), last.time);
         let Some(cqe) = row.cqe else { return };
         let unlikeliness = |(place, open): (usize, &Open)| {
             let whole = (self.rows - open.rows_before?).checked_sub(EARLIER_ROWS);
@@ -145,7 +146,7 @@ impl Assembler {
                 ..Draft::default()
             };
             draft.take_cqe(cqe);
-            if let Some(event) = draft.finish(line, text) {
+            if let Some(event) = draft.finish(line, take(&mut last.text)) {
                 self.queue.push_done(Item::Event(event));
             }
         }
@@ -164,29 +165,29 @@ impl Assembler {
         }
     }
 
-    /// Leaves `fragments` empty.
-    pub fn add_all(&mut self, fragments: &mut Fragments, emit: &mut dyn FnMut(Item)) {
-        for (line, fragment) in fragments.all.drain(..) {
+        pub fn add_all(&mut self, fragments: &mut Fragments, emit: &mut dyn FnMut(Item)) {
+        // They are large, so each gives up what is kept of it and stays where it is.
+        for (line, fragment) in &mut fragments.all {
+            let line = *line;
             // Scanners leave out some repeats of a fact, so a repeat must change nothing.
-            if matches!(&fragment, Fragment::Fact(fact) if self.facts.len() >= MAX_FACTS || self.facts.contains(fact))
-            {
+            if matches!(fragment, Fragment::Fact(fact) if self.facts.len() >= MAX_FACTS || self.facts.contains(fact)) {
                 continue;
             }
             self.pass_on(line, emit);
             match fragment {
                 Fragment::Part(part) => self.add_part(line, part),
-                Fragment::Relayed(item) => self.queue.waiting.push_back(Waiting::Done(item)),
-                Fragment::Rows(count) => self.rows += count,
+                Fragment::Relayed(item) => self.queue.push_done(Item::clone(item)),
+                Fragment::Rows(count) => self.rows += *count,
                 Fragment::LastRow(last) => {
                     self.add_last_row(line, last);
                     self.rows += 1;
                 }
                 Fragment::Fact(fact) => {
                     self.facts.insert(fact.clone());
-                    self.queue.push_done(Item::Fact { line, fact });
+                    self.queue.push_done(Item::Fact { line, fact: fact.clone() });
                 }
                 Fragment::Unknown(text) if !self.covered.contains(&line) => {
-                    self.queue.push_done(Item::Unknown { line, text });
+                    self.queue.push_done(Item::Unknown { line, text: take(text) });
                 }
                 Fragment::Unknown(_) => {}
             }

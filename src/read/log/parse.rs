@@ -107,7 +107,9 @@ fn find_matches(starts: &[(usize, RuleId)], text: &[u8], generic: bool, matches:
 
 impl LineParser {
     pub fn read(&mut self, line: &Line<'_>, hits: Hits<'_>, out: &mut Fragments) {
-        if let Some(stored) = super::relay::read(line.bytes()) {
+        let may_be_stored = line.bytes().trim_ascii_end().ends_with(b"}")
+            || hits.is_none_or(|hits| hits.iter().any(|hit| hit.what == Sign::Stored));
+        if may_be_stored && let Some(stored) = super::relay::read(line.bytes()) {
             return stored.into_iter().for_each(|fragment| out.push(fragment));
         }
         let before = || line.previous().map(|line| line.bytes().to_vec()).unwrap_or_default();

@@ -16,13 +16,20 @@ fn is_row_byte(byte: u8) -> bool {
     (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6) | (byte == b' ')
 }
 
-fn sixteen_bytes<'a>(groups: impl Iterator<Item = &'a [u8]>, digits: usize) -> Option<[u8; 16]> {
-    let (mut bits, mut count) = (0u128, 0);
-    for group in groups.take(32 / digits) {
-        let value: u32 = Cursor(group).digits(16).filter(|_| group.len() == digits)?;
-        (bits, count) = (bits << (4 * digits) | u128::from(value), count + digits);
+/// The first sixteen bytes of `hex`, which has only row bytes, in groups of `DIGITS` digits.
+fn sixteen_bytes<const DIGITS: usize>(mut hex: &[u8]) -> Option<[u8; 16]> {
+    let mut bits = 0u128;
+    for _ in 0..32 / DIGITS {
+        let group: &[u8; DIGITS];
+        (group, hex) = hex.trim_ascii_start().split_first_chunk()?;
+        if group.contains(&b' ') || hex.first().is_some_and(|next| *next != b' ') {
+            return None;
+        }
+        let nibble = |digit: &u8| u32::from((digit & 0xf) + 9 * (digit >> 6));
+        let value = group.iter().fold(0, |value, digit| value << 4 | nibble(digit));
+        bits = bits << (4 * DIGITS) | u128::from(value);
     }
-    (count == 32).then(|| bits.to_be_bytes())
+    Some(bits.to_be_bytes())
 }
 
 /// The row that `line` ends in, as words or as bytes, and what comes before it.
@@ -30,8 +37,8 @@ pub fn split(line: &[u8]) -> Option<(&[u8], Row)> {
     // DPDK adds the bytes as text.
     let has_text = line.len() > 19 && line[line.len() - 19..].starts_with(b" | ");
     let line = if has_text { &line[..line.len() - 19] } else { line }.trim_ascii_end();
-    let tail = &line[line.len().checked_sub(35)?..];
-    if !tail.iter().fold(true, |all, byte| all & is_row_byte(*byte)) {
+    let tail: &[u8; 35] = line.last_chunk()?;
+    if !is_row_byte(tail[34]) || !tail.iter().fold(true, |all, byte| all & is_row_byte(*byte)) {
         return None;
     }
     let hex = &line[line.len() - 35 - suffix(&line[..line.len() - 35], is_row_byte).len()..];
@@ -45,10 +52,10 @@ pub fn split(line: &[u8]) -> Option<(&[u8], Row)> {
     if !is_last {
         return Some((before, Row { cqe: None, stands_alone: false }));
     }
-    let groups = |text| <[u8]>::split(text, |byte| *byte == b' ').filter(|group| !group.is_empty());
+    
     // More than four words are no row: mlx4 prints its whole CQE on one line.
-    let words = sixteen_bytes(groups(&hex[hex.len() - 35..]), 8).filter(|_| hex.len() < 70);
-    let bytes = words.or_else(|| sixteen_bytes(groups(hex), 2))?;
+    let words = sixteen_bytes::<8>(tail).filter(|_| hex.len() < 70);
+    let bytes = words.or_else(|| sixteen_bytes::<2>(hex))?;
     let has_zero_start = bytes.starts_with(&[0; 4]);
     let cqe = ErrorCqe::mlx5(&bytes).filter(|cqe| has_zero_start || cqe.is_plausible());
     let is_laid_out_as_cqe = words.is_some() || offset.is_some();

@@ -78,14 +78,15 @@ impl Told {
 }
 
 impl Scanner {
-    /// Adds the fragments of the chunk's own lines, each with its line's number.
+    /// Replaces `fragments` with those of the chunk's own lines.
     pub fn scan(&mut self, chunk: &Chunk, fragments: &mut Fragments) {
         if std::mem::replace(&mut self.input, chunk.input) != chunk.input {
             self.told.0.clear();
         }
         let text = chunk.text();
         let (mut counted, mut read_up_to) = (chunk.own.start, chunk.own.start);
-        fragments.line = chunk.first_line;
+        fragments.all.clear();
+fragments.line = chunk.first_line;
         // A hit also makes its neighbours worth reading, and may itself lie in another chunk.
         let first = Line::around(text, chunk.own.start).previous();
         let from = first.map_or(chunk.own.start, |line| line.range.start);

@@ -31,8 +31,8 @@ macro_rules! draft {
 
         impl Draft {
             /// Takes from a later line what this record lacks.
-            pub fn absorb(&mut self, later: Self) {
-                $(if self.$name.is_none() { self.$name = later.$name; })*
+            pub fn absorb(&mut self, later: &mut Self) {
+                $(if self.$name.is_none() { self.$name = later.$name.take(); })*
             }
         }
     };
