@@ -73,7 +73,7 @@ impl Entry {
                 (fabric.taken, fabric.origin, fabric.is_whole, fabric.scan) =
                     (taken, origin, is_whole, scan)
             }
-            Self::Node { guid, node } => drop(fabric.nodes.insert(guid, node)),
+            Self::Node { guid, node } => *fabric.node_mut(guid) = node,
             Self::Probes(probes) => fabric.probes.extend(probes),
             Self::Host(new) => *host = Some(new),
             Self::Device(device) => host.get_or_insert_default().devices.push(*device),

@@ -56,10 +56,10 @@ impl Subnet {
                 )
             });
         }
-        for (guid, node) in &mut fabric.nodes {
+        for (guid, node) in fabric.nodes.unordered_mut() {
             node.kind = Some(if guid.0 < 100 { NodeKind::Switch } else { NodeKind::Adapter });
             node.description = Some(format!("n{}", guid.0).into());
-            node.ports.entry((guid.0 >= 100).into()).or_default().lid = Some(Lid(guid.0 as u16));
+            node.ports.get_mut((guid.0 >= 100).into()).lid = Some(Lid(guid.0 as u16));
         }
         Self {
             fabric,

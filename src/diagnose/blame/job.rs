@@ -51,8 +51,11 @@ impl<'a> Pairs<'a> {
 
     pub fn clues(self, map: &Map<'_>) -> Vec<Clue<'a>> {
         let fabric = &map.fabric;
-        let mut ids =
-            fabric.nodes.values().filter(|node| node.is_switch()).filter_map(|node| node.device_id);
+        let mut ids = fabric
+            .nodes
+            .iter()
+            .filter(|(_, node)| node.is_switch())
+            .filter_map(|(_, node)| node.device_id);
         let may_adapt = ids.any(|id| FIRST_ADAPTIVE_SWITCHES.contains(&id) || id >= FIRST_QUANTUM);
         let mut ways = ShortestWays::default();
         let mut clues = Vec::new();

@@ -115,14 +115,17 @@ impl Assembler {
                 let number = self.queue.gone + self.queue.waiting.len();
                 self.open.push_back(Open { number, line, step: later, rows_before });
             }
-            self.queue.waiting.push_back(Waiting::Record { line, part: Part { draft: take(&mut part.draft), text: take(&mut part.text), ..*part } });
+            self.queue.waiting.push_back(Waiting::Record {
+                line,
+                part: Part { draft: take(&mut part.draft), text: take(&mut part.text), ..*part },
+            });
         }
     }
 
     /// Rows name no device. The header that has waited for just a whole dump is the likeliest;
     /// one that has waited longer had its dump cut short.
     fn add_last_row(&mut self, line: u64, last: &mut LastRow) {
- let (row, host, time) = (last.row, last.host.take(), last.time);
+        let (row, host, time) = (last.row, last.host.take(), last.time);
         let Some(cqe) = row.cqe else { return };
         let unlikeliness = |(place, open): (usize, &Open)| {
             let whole = (self.rows - open.rows_before?).checked_sub(EARLIER_ROWS);
@@ -165,12 +168,13 @@ impl Assembler {
         }
     }
 
-        pub fn add_all(&mut self, fragments: &mut Fragments, emit: &mut dyn FnMut(Item)) {
+    pub fn add_all(&mut self, fragments: &mut Fragments, emit: &mut dyn FnMut(Item)) {
         // They are large, so each gives up what is kept of it and stays where it is.
         for (line, fragment) in &mut fragments.all {
             let line = *line;
             // Scanners leave out some repeats of a fact, so a repeat must change nothing.
-            if matches!(fragment, Fragment::Fact(fact) if self.facts.len() >= MAX_FACTS || self.facts.contains(fact)) {
+            if matches!(fragment, Fragment::Fact(fact) if self.facts.len() >= MAX_FACTS || self.facts.contains(fact))
+            {
                 continue;
             }
             self.pass_on(line, emit);

@@ -52,7 +52,7 @@ pub fn split(line: &[u8]) -> Option<(&[u8], Row)> {
     if !is_last {
         return Some((before, Row { cqe: None, stands_alone: false }));
     }
-    
+
     // More than four words are no row: mlx4 prints its whole CQE on one line.
     let words = sixteen_bytes::<8>(tail).filter(|_| hex.len() < 70);
     let bytes = words.or_else(|| sixteen_bytes::<2>(hex))?;

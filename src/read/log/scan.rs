@@ -86,7 +86,7 @@ impl Scanner {
         let text = chunk.text();
         let (mut counted, mut read_up_to) = (chunk.own.start, chunk.own.start);
         fragments.all.clear();
-fragments.line = chunk.first_line;
+        fragments.line = chunk.first_line;
         // A hit also makes its neighbours worth reading, and may itself lie in another chunk.
         let first = Line::around(text, chunk.own.start).previous();
         let from = first.map_or(chunk.own.start, |line| line.range.start);

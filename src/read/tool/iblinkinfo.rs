@@ -71,10 +71,10 @@ impl Tool for Reader {
 
     fn finish(&mut self, found: &mut Found<'_>) {
         // `-l` gives no kinds. Only a switch has one GUID on several ports, or a port above 2.
-        for node in self.fabric.nodes.values_mut().filter(|node| node.kind.is_none()) {
-            if node.ports.len() > 1 || node.ports.keys().any(|port| *port > 2) {
+        for (_, node) in self.fabric.nodes.unordered_mut().filter(|(_, node)| node.kind.is_none()) {
+            if node.ports.keys().len() > 1 || node.ports.keys().any(|port| *port > 2) {
                 let lid = node.ports.values_mut().filter_map(|port| port.lid.take()).last();
-                (node.kind, node.ports.entry(0).or_default().lid) = (Some(NodeKind::Switch), lid);
+                (node.kind, node.ports.get_mut(0).lid) = (Some(NodeKind::Switch), lid);
             }
         }
         let nodes: BTreeMap<Lid, Guid> =

@@ -128,7 +128,7 @@ impl<'a> Map<'a> {
 
     fn merge(&mut self, view: &'a Fabric, is_later: bool) {
         self.scans.extend(view.scan.is_some().then_some(view));
-        for (guid, new) in &view.nodes {
+        for (guid, new) in view.nodes.iter() {
             let node =
                 self.fabric.node_mut(self.by_port_guid.get(guid).map_or(*guid, |known| known.node));
             (node.kind, node.device_id) =
@@ -149,11 +149,10 @@ impl<'a> Map<'a> {
     }
 
     fn index(&mut self, evidence: &'a Evidence) {
-        for (guid, node) in &self.fabric.nodes {
-            let name = evidence
-                .names
-                .get(guid)
-                .or_else(|| node.ports.values().find_map(|port| evidence.names.get(&port.guid?)));
+        for (guid, node) in self.fabric.nodes.iter() {
+            let name = evidence.names.get(guid).or_else(|| {
+                node.ports.iter().find_map(|(_, port)| evidence.names.get(&port.guid?))
+            });
             self.names.extend(name.map(|name| (*guid, name.clone())));
             let mut frontier = Vec::from_iter(
                 (!self.subnets.contains_key(guid) && node.is_switch()).then_some(*guid),

@@ -1,10 +1,11 @@
 //! A subnet as one scan or one tool saw it.
 
-use std::collections::BTreeMap;
+mod tables;
 
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use self::tables::{Nodes, Ports};
 use super::counters::Counters;
 use super::time::Stamp;
 use super::{InputName, Name};
@@ -103,8 +104,7 @@ pub struct Node {
     pub kind: Option<NodeKind>,
     pub description: Option<Name>,
     pub device_id: Option<u16>,
-    #[serde(with = "serde_with::As::<serde_with::Seq<(serde_with::Same, serde_with::Same)>>")]
-    pub ports: BTreeMap<u8, Port>,
+    pub ports: Ports,
     /// A switch's exit port for each LID.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub routes: Vec<u8>,
@@ -162,15 +162,14 @@ pub struct Fabric {
     pub origin: Option<PortId>,
     /// Whether it lists every link that was up, so that one that it lacks was not.
     pub is_whole: bool,
-    /// By node GUID, or by port GUID where the input gives no other.
-    pub nodes: BTreeMap<Guid, Node>,
+    pub nodes: Nodes,
     pub probes: Vec<Probes>,
     pub scan: Option<Scan>,
 }
 
 impl Fabric {
     pub fn node_mut(&mut self, guid: Guid) -> &mut Node {
-        self.nodes.entry(guid).or_default()
+        self.nodes.get_mut(guid)
     }
 
     pub fn port(&self, id: PortId) -> Option<&Port> {
@@ -178,7 +177,7 @@ impl Fabric {
     }
 
     pub fn port_mut(&mut self, id: PortId) -> &mut Port {
-        self.node_mut(id.node).ports.entry(id.port).or_default()
+        self.node_mut(id.node).ports.get_mut(id.port)
     }
 
     pub fn ports(&self) -> impl Iterator<Item = (PortId, &Port)> {
@@ -203,7 +202,7 @@ impl Fabric {
 
     /// The links of one node, each from that node's side.
     pub fn cables(&self, node: Guid) -> impl Iterator<Item = (PortId, PortId)> {
-        let ports = self.nodes.get(&node).into_iter().flat_map(|it| &it.ports);
+        let ports = self.nodes.get(&node).into_iter().flat_map(|it| it.ports.iter());
         ports.filter_map(move |(port, it)| Some((PortId { node, port: *port }, it.peer?)))
     }
 
