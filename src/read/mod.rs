@@ -16,7 +16,6 @@ use std::ops::ControlFlow;
 
 use self::input::Walk;
 use self::log::{Item, LogReader, Sharing, Sink};
-use self::tool::Tools;
 use self::window::Window;
 use crate::model::InputName;
 use crate::model::evidence::Evidence;
@@ -47,12 +46,9 @@ impl Reading<'_> {
             }
             sink(input, item)
         };
-        LogReader::scope(self.sharing, &mut sink, |logs| {
+        let (files, lines) = LogReader::scope(self.sharing, &mut sink, &mut evidence, |logs| {
             let mut visit = |name: &InputName, text: &mut dyn Read| {
-                evidence.files += 1;
-                let mut tools = Tools::new(name, &mut evidence);
-                let reasons = logs.read(name, text, |lines| tools.read(lines));
-                tools.finish();
+                let reasons = logs.read(name, text);
                 if logs.is_stopped() {
                     ControlFlow::Break(())
                 } else {
@@ -60,8 +56,9 @@ impl Reading<'_> {
                 }
             };
             walk(&mut Walk { visit: &mut visit, problems: &mut problems, progress: self.progress });
-            evidence.lines = logs.lines;
+            (logs.inputs as u64, logs.lines)
         });
+        (evidence.files, evidence.lines) = (files, lines);
         evidence.out_of_time = out_of_time;
         evidence.problems.extend(problems);
         evidence.problems.sort();

@@ -35,6 +35,15 @@ impl Chunk {
     pub fn text(&self) -> &[u8] {
         &self.buffer[..self.length]
     }
+
+    pub fn own_text(&self) -> &[u8] {
+        &self.buffer[self.own.clone()]
+    }
+
+    /// Every other has some of the lines before its own.
+    pub fn is_first(&self) -> bool {
+        self.own.start == 0
+    }
 }
 
 /// Colour and cursor codes, NULs and byte-order marks, and (in the group) no-break spaces.
@@ -178,7 +187,7 @@ impl<R: Read> Chunker<R> {
         chunk.text()[kept..].clone_into(&mut self.carry);
         (chunk.own, chunk.first_line, chunk.length) =
             (self.own_start..own_end, self.lines + 1, self.clean_end);
-        self.lines += count_lines(&chunk.buffer[chunk.own.clone()]);
+        self.lines += count_lines(chunk.own_text());
         (self.own_start, self.clean_end) = (own_end - kept, self.clean_end - kept);
         Some(chunk)
     }
@@ -193,7 +202,7 @@ mod tests {
         let mut all = Vec::new();
         while let Some(chunk) = chunker.next(&mut Vec::new()) {
             assert_eq!(chunk.first_line, count_lines(&all) + 1);
-            all.extend(&chunk.text()[chunk.own.clone()]);
+            all.extend(chunk.own_text());
         }
         (String::from_utf8(all).unwrap(), chunker.first_long_line)
     }

@@ -28,8 +28,10 @@ pub use self::sample::masked;
 use self::scan::Scanner;
 use crate::model::InputName;
 use crate::model::event::Event;
+use crate::model::evidence::Evidence;
 use crate::model::fact::{Claim, Fact};
 use crate::model::time::Stamp;
+use crate::read::tool::{Recognised, Tools};
 
 /// Something that a log holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,12 +85,18 @@ pub type Sink<'a> = dyn FnMut(&InputName, Item) -> ControlFlow<()> + 'a;
 /// How many chunks may wait for each helping thread.
 const QUEUED: usize = 3;
 
-type Scanned = (Chunk, Fragments);
-
 struct Job {
     chunk: Chunk,
+
     fragments: Fragments,
     reply: Sender<Scanned>,
+}
+
+struct Scanned {
+    chunk: Chunk,
+    fragments: Fragments,
+    /// Only of an input's first chunk.
+    tools: Option<Recognised>,
 }
 
 enum Pending {
@@ -97,10 +105,12 @@ enum Pending {
 }
 
 impl Job {
-    fn run(mut self, scanner: &mut Scanner) {
-        scanner.scan(&self.chunk, &mut self.fragments);
+    fn run(self, scanner: &mut Scanner) {
+        let Self { chunk, mut fragments, reply } = self;
+        scanner.scan(&chunk, &mut fragments);
+        let tools = chunk.is_first().then(|| Recognised::in_text(chunk.own_text()));
         // The reader holds the other end until it has the reply.
-        let _ = self.reply.send((self.chunk, self.fragments));
+        let _ = reply.send(Scanned { chunk, fragments, tools });
     }
 }
 
@@ -114,16 +124,19 @@ pub struct LogReader<'a> {
     spare_fragments: Vec<Fragments>,
     assembler: Assembler,
     scanner: Scanner,
-    inputs: usize,
+    tools: Tools<'a>,
+    pub inputs: usize,
     is_stopped: bool,
     pub lines: u64,
 }
 
 impl<'a> LogReader<'a> {
-    /// Lets `feed` give logs to a reader, whose items go to `sink`.
+    /// Lets `feed` give logs to a reader, whose items go to `sink`. What tools printed amid them
+    /// goes to `evidence`.
     pub fn scope<T>(
         sharing: Sharing,
         sink: &'a mut Sink<'a>,
+        evidence: &'a mut Evidence,
         feed: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let helpers = sharing.threads.saturating_sub(1);
@@ -144,6 +157,7 @@ impl<'a> LogReader<'a> {
                 spare_fragments: Vec::new(),
                 assembler: Assembler::default(),
                 scanner: Scanner::default(),
+                tools: Tools::new(evidence),
                 inputs: 0,
                 is_stopped: false,
                 lines: 0,
@@ -175,9 +189,17 @@ impl<'a> LogReader<'a> {
                     .is_break();
             };
             match &pending {
-                Pending::End(_) => std::mem::take(&mut self.assembler).flush(&mut emit),
+                Pending::End(_) => {
+                    std::mem::take(&mut self.assembler).flush(&mut emit);
+                    self.tools.finish();
+                }
                 Pending::Chunk(_, reply) => {
-                    let (chunk, mut fragments) = reply.recv().expect("a worker answers every job");
+                    let Scanned { chunk, mut fragments, tools } =
+                        reply.recv().expect("a worker answers every job");
+                    if let Some(tools) = tools {
+                        self.tools.begin(name, tools);
+                    }
+                    self.tools.read(chunk.own_text());
                     self.spare.push(chunk);
                     self.assembler.add_all(&mut fragments, &mut emit);
                     self.spare_fragments.push(fragments);
@@ -186,20 +208,15 @@ impl<'a> LogReader<'a> {
         }
     }
 
-    /// Reads `text` to its end, and says why any of it was left out. `tap` sees all its lines.
-    pub fn read(
-        &mut self,
-        name: &InputName,
-        text: impl Read,
-        mut tap: impl FnMut(&[u8]),
-    ) -> Vec<String> {
+    /// Reads `text` to its end, and says why any of it was left out.
+    pub fn read(&mut self, name: &InputName, text: impl Read) -> Vec<String> {
         self.inputs += 1;
         let mut chunker = Chunker::new(text, self.sharing.chunk_bytes);
         while !self.is_stopped
             && let Some(mut chunk) = chunker.next(&mut self.spare)
         {
             chunk.input = self.inputs;
-            tap(&chunk.text()[chunk.own.clone()]);
+
             let (reply, answer) = bounded(1);
             let fragments = self.spare_fragments.pop().unwrap_or_default();
             // When the helpers are busy, this thread scans too, while the chunk is in its cache.
@@ -229,9 +246,12 @@ mod tests {
             items.push(item);
             ControlFlow::Continue(())
         };
-        LogReader::scope(Sharing { threads, chunk_bytes }, &mut sink, |reader| {
-            reader.read(&"log".into(), log, |_| ())
-        });
+        LogReader::scope(
+            Sharing { threads, chunk_bytes },
+            &mut sink,
+            &mut Evidence::default(),
+            |reader| reader.read(&"log".into(), log),
+        );
         items
     }
 

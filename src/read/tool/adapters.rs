@@ -7,7 +7,10 @@ use crate::model::fabric::PortState;
 use crate::model::host::Gid;
 use crate::wire::adapter::LinkLayer;
 
-pub const SIGN: &str = r"CA '[^'\n]+'\s*$|Infiniband device '|hca_id:\s";
+pub const SIGN: Sign = Sign {
+    pattern: r"CA '[^'\n]+'\s*$|Infiniband device '|hca_id:\s",
+    hints: &["CA ", "Inf", "hca_id"],
+};
 
 #[derive(Default)]
 pub struct Reader {

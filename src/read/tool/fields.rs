@@ -6,7 +6,8 @@ use crate::wire::counter::Counter;
 use crate::wire::number;
 use crate::wire::rate::Speed;
 
-pub const SIGN: &str = r"# [A-Za-z ]+(counters|info): (Lid \d|DR path)";
+pub const SIGN: Sign =
+    Sign { pattern: r"# [A-Za-z ]+(counters|info): (Lid \d|DR path)", hints: &["rs: ", "fo: "] };
 
 #[derive(Default)]
 pub struct Reader {

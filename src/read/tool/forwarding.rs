@@ -3,7 +3,7 @@
 use super::*;
 use crate::read::cursor::Cursor;
 
-pub const SIGN: &str = r"Unicast lids \[";
+pub const SIGN: Sign = Sign { pattern: r"Unicast lids \[", hints: &["Uni"] };
 
 /// A table takes up to 48 KiB, however few lines gave it.
 const MAX_TABLES: usize = 8192;

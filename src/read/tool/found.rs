@@ -12,16 +12,20 @@ pub const MAX_DEVICES: usize = 2048;
 /// Of fabrics, of hosts and of single ports, each over all inputs.
 pub const MAX_LISTINGS: usize = 200_000;
 
-/// Where the tools of one input put what they read.
+/// Where the tools put what they read.
 pub struct Found<'a> {
-    pub input: &'a InputName,
+    pub input: InputName,
     pub evidence: &'a mut Evidence,
     is_past_limit: bool,
 }
 
 impl<'a> Found<'a> {
-    pub fn new(input: &'a InputName, evidence: &'a mut Evidence) -> Self {
-        Self { input, evidence, is_past_limit: false }
+    pub fn new(evidence: &'a mut Evidence) -> Self {
+        Self { input: InputName::default(), evidence, is_past_limit: false }
+    }
+
+    pub fn begin(&mut self, input: &InputName) {
+        (self.input, self.is_past_limit) = (input.clone(), false);
     }
 
     pub fn problem(&mut self, reason: String) {

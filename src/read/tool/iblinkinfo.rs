@@ -6,7 +6,7 @@ use super::*;
 use crate::model::fabric::PortState;
 use crate::wire::rate::Speed;
 
-pub const SIGN: &str = r"\d\[ *\d*\] ==\(";
+pub const SIGN: Sign = Sign { pattern: r"\d\[ *\d*\] ==\(", hints: &["==("] };
 
 #[derive(Default)]
 pub struct Reader {

@@ -4,7 +4,8 @@ use super::*;
 use crate::read::carrier::clock;
 use crate::read::cursor::Cursor;
 
-pub const SIGN: &str = r#"(Switch|Ca|Rt)\s*\d+\s*"[SHR]-[0-9a-f]{16}""#;
+pub const SIGN: Sign =
+    Sign { pattern: r#"(Switch|Ca|Rt)\s*\d+\s*"[SHR]-[0-9a-f]{16}""#, hints: &[] };
 
 #[derive(Default)]
 pub struct Reader {

@@ -2,7 +2,7 @@
 
 use super::*;
 
-pub const SIGN: &str = r"GUID 0x[0-9a-f]+ port \w+: \[";
+pub const SIGN: Sign = Sign { pattern: r"GUID 0x[0-9a-f]+ port \w+: \[", hints: &["UID"] };
 
 #[derive(Default)]
 pub struct Reader {

@@ -2,8 +2,10 @@
 
 use super::*;
 
-pub const SIGN: &str =
-    r"Physical Counters and BER Info|Troubleshooting Info|Digital Diagnostic Monitoring +:";
+pub const SIGN: Sign = Sign {
+    pattern: r"Physical Counters and BER Info|Troubleshooting Info|Digital Diagnostic Monitoring +:",
+    hints: &["Inf", "Monitoring"],
+};
 /// InfiniBand's bound for a link, after error correction. The raw rate is normally far higher.
 const MAX_BIT_ERROR_RATE: f64 = 1e-12;
 

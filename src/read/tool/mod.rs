@@ -22,6 +22,8 @@ use bstr::ByteSlice;
 
 use self::end::{End, kind};
 use self::found::{Found, HostList, MAX_DEVICES, MAX_LISTINGS};
+pub use self::recognise::Recognised;
+use self::recognise::Sign;
 use super::carrier::Carrier;
 use crate::model::InputName;
 use crate::model::evidence::Evidence;
@@ -56,22 +58,26 @@ trait Tool {
     fn finish(&mut self, _: &mut Found<'_>) {}
 }
 
-/// The tools whose output one input holds.
+/// Reads the tools' output in one input after another.
 pub struct Tools<'a> {
     found: Found<'a>,
     /// Each with the number of foreign lines that it has seen in a row.
-    active: Option<Vec<(Box<dyn Tool>, usize)>>,
+    active: Vec<(Box<dyn Tool>, usize)>,
 }
 
 impl<'a> Tools<'a> {
-    pub fn new(input: &'a InputName, evidence: &'a mut Evidence) -> Self {
-        Self { found: Found::new(input, evidence), active: None }
+    pub fn new(evidence: &'a mut Evidence) -> Self {
+        Self { found: Found::new(evidence), active: Vec::new() }
+    }
+
+    pub fn begin(&mut self, input: &InputName, tools: Recognised) {
+        self.found.begin(input);
+        self.active = tools.readers().map(|tool| (tool, 0)).collect();
     }
 
     /// Takes the next whole lines of the input.
     pub fn read(&mut self, text: &[u8]) {
-        let recognise = || recognise::tools(text).map(|tool| (tool, 0)).collect();
-        let tools = self.active.get_or_insert_with(recognise);
+        let tools = &mut self.active;
         if tools.iter().all(|(_, foreign)| *foreign > MAX_FOREIGN_LINES) {
             return;
         }
@@ -90,8 +96,8 @@ impl<'a> Tools<'a> {
         }
     }
 
-    pub fn finish(mut self) {
-        self.active.into_iter().flatten().for_each(|(mut tool, _)| tool.finish(&mut self.found));
+    pub fn finish(&mut self) {
+        self.active.drain(..).for_each(|(mut tool, _)| tool.finish(&mut self.found));
     }
 }
 

@@ -6,7 +6,8 @@ use super::*;
 use crate::model::fact::{Claim, Fact};
 use crate::read::cursor::name;
 
-pub const NODE_SIGN: &str = r#"^[> \t]*0x[0-9a-fA-F]{1,16}[ \t]+"[^"\r\n]*"[ \t]*(#.*)?$"#;
+pub const NODE_SIGN: Sign =
+    Sign { pattern: r#"^[> \t]*0x[0-9a-fA-F]{1,16}[ \t]+"[^"\r\n]*"[ \t]*(#.*)?$"#, hints: &[] };
 pub const HOSTS_SIGN: &str =
     r"\A(\s*#.*\s)*\s*(\d{1,3}(\.\d{1,3}){3}|::1)([ \t]+[A-Za-z][\w.-]*)+[ \t]*(#.*)?$";
 
@@ -45,7 +46,7 @@ impl Tool for Hosts {
             .chain(words.take(8).map(|alias| name(alias.as_bytes())))
         {
             found.evidence.log.add_fact(
-                found.input,
+                &found.input,
                 Fact { host: host.clone(), claim: Claim::Address { address } },
             );
         }

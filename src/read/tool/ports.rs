@@ -2,8 +2,10 @@
 
 use super::*;
 
-pub const SIGN: &str =
-    r"(CA|SW|RT) +\d+ +\d+ 0x[0-9a-f]{16} |; 0 -> new (Channel Adapter|Switch) \{";
+pub const SIGN: Sign = Sign {
+    pattern: r"(CA|SW|RT) +\d+ +\d+ 0x[0-9a-f]{16} |; 0 -> new (Channel Adapter|Switch) \{",
+    hints: &["CA ", "SW ", "RT ", "; 0 "],
+};
 
 #[derive(Default)]
 pub struct Reader {

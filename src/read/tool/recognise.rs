@@ -1,5 +1,6 @@
 //! Which tools' output an input holds.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
@@ -18,8 +19,16 @@ fn start<T: Tool + Default + 'static>() -> Box<dyn Tool> {
     Box::new(T::default())
 }
 
-/// What only each tool prints.
-const TOOLS: &[(&str, Start)] = &[
+/// What only one tool prints.
+pub struct Sign {
+    /// Fits a line of it.
+    pub pattern: &'static str,
+    /// Such a line holds one of these, or a double quote. They are looked for by their first three
+    /// bytes, so those should be rare.
+    pub hints: &'static [&'static str],
+}
+
+const TOOLS: &[(Sign, Start)] = &[
     (ibnetdiscover::SIGN, start::<ibnetdiscover::Reader>),
     (ports::SIGN, start::<ports::Reader>),
     (iblinkinfo::SIGN, start::<iblinkinfo::Reader>),
@@ -36,19 +45,20 @@ const TOOLS: &[(&str, Start)] = &[
     (stored::SIGN, start::<stored::Reader>),
 ];
 
-/// A line that fits a sign holds one of these, or a double quote. They are quicker to look for.
-#[rustfmt::skip]
-const HINTS: &[&str] = &[
-    "CA ", "SW ", "RT ", "-> new", "==(", "GUID", "unters: ", "fo: ", "Unicast", "RT_", "IBDIAG",
-    "Infiniband", "hca_id", "GID", "link ", "NIC s", "Port", "Unit", "Info", "Monitoring",
-];
-
-static HINT_FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(HINTS);
-    finder.expect("the hints are few and short")
+/// A vector search tells eight texts apart, and also stops at blends of any more. Blends of capitals
+/// are rare, so the hints in small letters have a search of their own.
+static HINT_FINDERS: LazyLock<[AhoCorasick; 2]> = LazyLock::new(|| {
+    let hints = TOOLS.iter().flat_map(|(sign, _)| sign.hints);
+    let (small, others): (BTreeSet<&str>, _) =
+        hints.partition(|hint| hint.contains(char::is_lowercase));
+    [small, others].map(|hints| {
+        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(hints);
+        finder.expect("the hints are few and short")
+    })
 });
 static SIGNS: LazyLock<RegexSet> = LazyLock::new(|| {
-    let signs = RegexSetBuilder::new(TOOLS.iter().map(|(sign, _)| sign)).unicode(false).build();
+    let signs =
+        RegexSetBuilder::new(TOOLS.iter().map(|(sign, _)| sign.pattern)).unicode(false).build();
     signs.expect("valid patterns")
 });
 static HOSTS_FILE: LazyLock<Regex> = LazyLock::new(|| {
@@ -69,13 +79,23 @@ fn lines_with(
     })
 }
 
-/// A reader for each tool whose output is at the start of `text`.
-pub(super) fn tools(text: &[u8]) -> impl Iterator<Item = Box<dyn Tool>> {
-    let head = &text[..text.len().min(HEAD_BYTES)];
-    let hinted = lines_with(head, |text| Some(HINT_FINDER.find(text)?.start()));
-    let quoting = lines_with(head, |text| memchr(b'"', text));
-    let seen: std::collections::BTreeSet<usize> =
-        hinted.chain(quoting).flat_map(|line| SIGNS.matches(line)).collect();
-    let hosts = HOSTS_FILE.is_match(head).then(start::<names::Hosts>);
-    seen.into_iter().map(|tool| TOOLS[tool].1()).chain(hosts)
+/// The tools whose output is at the start of an input.
+pub struct Recognised(Vec<Start>);
+
+impl Recognised {
+    pub fn in_text(text: &[u8]) -> Self {
+        let head = &text[..text.len().min(HEAD_BYTES)];
+        let hinted = HINT_FINDERS
+            .iter()
+            .flat_map(|hints| lines_with(head, |text| Some(hints.find(text)?.start())));
+        let quoting = lines_with(head, |text| memchr(b'"', text));
+        let seen: BTreeSet<usize> =
+            hinted.chain(quoting).flat_map(|line| SIGNS.matches(line)).collect();
+        let hosts = HOSTS_FILE.is_match(head).then_some(start::<names::Hosts> as Start);
+        Self(seen.into_iter().map(|tool| TOOLS[tool].1).chain(hosts).collect())
+    }
+
+    pub(super) fn readers(self) -> impl Iterator<Item = Box<dyn Tool>> {
+        self.0.into_iter().map(|start| start())
+    }
 }

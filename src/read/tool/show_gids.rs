@@ -4,7 +4,7 @@ use super::*;
 use crate::model::host::Gid;
 use crate::wire::adapter::LinkLayer;
 
-pub const SIGN: &str = r"DEV\s+PORT\s+INDEX\s+GID";
+pub const SIGN: Sign = Sign { pattern: r"DEV\s+PORT\s+INDEX\s+GID", hints: &["GID"] };
 
 #[derive(Default)]
 pub struct Reader {

@@ -5,7 +5,10 @@ use super::*;
 use crate::model::host::counter_name;
 use crate::wire::counter::Counter;
 
-pub const SIGN: &str = r"link [\w.-]+/\d+ +\w+ \d|NIC statistics:|^[> ]*(Port\d+,\d+|Unit\d+):";
+pub const SIGN: Sign = Sign {
+    pattern: r"link [\w.-]+/\d+ +\w+ \d|NIC statistics:|^[> ]*(Port\d+,\d+|Unit\d+):",
+    hints: &["link ", "NIC s", "Port", "Uni"],
+};
 
 #[derive(Default)]
 pub struct Reader {

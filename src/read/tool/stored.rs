@@ -7,7 +7,7 @@ use crate::model::host::Host;
 use crate::model::stored::{Entry, Stored, VERSION};
 use crate::read::carrier::own;
 
-pub const SIGN: &str = r#""ibwhy": ?"?\d"#;
+pub const SIGN: Sign = Sign { pattern: r#""ibwhy": ?"?\d"#, hints: &[] };
 const REWRITTEN: &str = "ibwhy's lines were changed; it reads one whole JSON object on each line, \
     with its values as they were written (for an array: jq -c '.[]')";
 
@@ -54,7 +54,11 @@ impl Tool for Reader {
         let Some(text) = own::restore(line.text.as_bytes()) else {
             let is_cut = line.text.starts_with("{\"ibwhy\":") && !line.text.ends_with('}');
             let is_json = line.text.starts_with(['{', '[', '"']);
-            if self.open.is_empty() && is_json && !is_cut && pattern!(SIGN).is_match(line.text) {
+            if self.open.is_empty()
+                && is_json
+                && !is_cut
+                && pattern!(SIGN.pattern).is_match(line.text)
+            {
                 self.complain(found, REWRITTEN.to_owned());
             }
             // A bundle's logs stand between its own lines.

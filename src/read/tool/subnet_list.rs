@@ -3,7 +3,8 @@
 use super::*;
 use crate::model::fabric::PortState;
 
-pub const SIGN: &str = r"\{ [A-Za-z-]+ Ports:[0-9A-Fa-f]+ SystemGUID:";
+pub const SIGN: Sign =
+    Sign { pattern: r"\{ [A-Za-z-]+ Ports:[0-9A-Fa-f]+ SystemGUID:", hints: &["UID"] };
 
 #[derive(Default)]
 pub struct Reader {
