@@ -154,14 +154,15 @@ fn labelled<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()
         cursor.attempt(|it| it.decimal::<u64>().and_then(|_| it.expect(":")));
         return (is_file && !word.contains_str(".c") && !word.ends_with(b".h")).then_some(());
     }
+    let is_first = carrier.host.is_none() && carrier.time.is_none();
+    if !is_first || word.find_byteset("_/").is_some() || DeviceName::classify(word).is_some() {
+        return None;
+    }
     let mut next = *cursor;
     let is_timed = [bracketed_time as Prefix, syslog, dated]
         .iter()
         .any(|prefix| next.spaces().attempt(|it| prefix(it, &mut Carrier::default())).is_some());
     let is_numbered = word[0].is_ascii_alphabetic() && word.iter().any(u8::is_ascii_digit);
-    let is_address = word.to_str().is_ok_and(|word| word.parse::<std::net::Ipv4Addr>().is_ok());
-    let is_other = word.find_byteset("_/").is_some() || DeviceName::classify(word).is_some();
-    let is_first = carrier.host.is_none() && carrier.time.is_none();
-    (is_first && !is_other && (is_timed || is_numbered || is_address))
-        .then(|| carrier.host = Some(word))
+    let is_address = || word.to_str().is_ok_and(|word| word.parse::<std::net::Ipv4Addr>().is_ok());
+    (is_timed || is_numbered || is_address()).then(|| carrier.host = Some(word))
 }

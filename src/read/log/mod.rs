@@ -3,10 +3,12 @@
 
 mod assemble;
 mod chunk;
+mod complete;
 pub mod follow;
 mod fragment;
 mod grammar;
 pub(super) mod line;
+mod matching;
 mod origin;
 mod parse;
 mod prefilter;

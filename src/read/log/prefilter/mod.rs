@@ -5,8 +5,12 @@
 //! with no branch between them. A gram's slot tells where its windows would start. Common words
 //! pass that test, so the grams beside a probe must agree before a window is looked up.
 
-use aho_corasick::AhoCorasick;
+mod entry;
+mod window;
+
 use rustc_hash::FxHashMap;
+
+use self::entry::Entry;
 
 /// The length of a window, and so of the shortest text that can be found.
 pub const WINDOW: usize = STRIDE + GRAM - 1;
@@ -24,14 +28,6 @@ const FILLED: u8 = 0x80;
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 /// Makes letters lower case. Whatever else it confuses, the templates tell apart.
 const FOLD: u64 = u64::from_le_bytes([0x20; 8]);
-
-/// Pieces of the words that fill all logs. A window with them would be found too often.
-#[rustfmt::skip]
-const COMMON: &[&str] = &[
-    "erro", "rror", "fail", "iled", "warn", "info", "nccl", "onnec", "ction", "time", "remot",
-    "emote", "host", "closed by", "found", "with", "mlx5", "core", "net/", "kern", "start", "send",
-    "recv", "count", "rank", "vers", "ware", "0000", "chann", "ssion", "check", "ing ", "user",
-];
 
 /// Where one of the texts may begin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,41 +65,6 @@ impl<T> Default for Room<T> {
     }
 }
 
-/// A text that a window stands for.
-struct Entry<T> {
-    /// The text before and after the window.
-    before: &'static [u8],
-    after: &'static [u8],
-    words_after: Vec<u64>,
-    what: T,
-}
-
-/// Whether two texts that first differ in these bytes may differ only in their white space.
-fn is_spacing(wanted: u8, found: u8) -> bool {
-    wanted == b' ' || matches!(found, 0..=b' ' | b'#' | b'\\' | b'>')
-}
-
-impl<T> Entry<T> {
-    /// Whether the text around the window at `place` is this, up to where the white space differs.
-    fn fits(&self, text: &[u8], place: usize) -> bool {
-        let (before, after) = (&text[..place], &text[place + WINDOW..]);
-        let fits_after = || {
-            for (done, wanted) in (0..after.len()).step_by(8).zip(&self.words_after) {
-                let same = done + (wanted ^ word_at(after, done)).trailing_zeros() as usize / 8;
-                if same < done + 8 {
-                    let difference = self.after.get(same).zip(after.get(same));
-                    return difference.is_none_or(|(wanted, found)| is_spacing(*wanted, *found));
-                }
-            }
-            true
-        };
-        let mut pairs = self.before.iter().rev().zip(before.iter().rev());
-        fits_after()
-            && (pairs.find(|(wanted, found)| (**wanted ^ **found) & !0x20 != 0))
-                .is_none_or(|(wanted, found)| is_spacing(*wanted, *found))
-    }
-}
-
 /// The eight bytes at `place`, folded. Past the end they are spaces.
 #[inline]
 fn word_at(text: &[u8], place: usize) -> u64 {
@@ -123,44 +84,18 @@ fn window_at(text: &[u8], place: usize) -> Window {
     (word_at(text, place), word_at(text, place + WINDOW - 8))
 }
 
-/// The places in `text` of its rarest window, and of one that outlasts a line break in that.
-fn windows(text: &[u8], common: &AhoCorasick) -> impl Iterator<Item = usize> + use<> {
-    let mut commonness = vec![0; text.len()];
-    for found in common.find_overlapping_iter(text) {
-        commonness[found.range()].fill(3);
-    }
-    let cost = |place: &usize| -> usize {
-        let blanks = text[*place..place + WINDOW].iter().filter(|byte| **byte == b' ').count();
-        blanks + commonness[*place..place + WINDOW].iter().sum::<usize>()
-    };
-    let places = || 0..(text.len() + 1).saturating_sub(WINDOW);
-    let best = places().min_by_key(cost);
-    let spare = best.and_then(|best| {
-        let breaks: Vec<usize> =
-            (best..best + WINDOW).filter(|place| text[*place] == b' ').collect();
-        let is_clear =
-            |place: &usize| !breaks.iter().any(|at| (*place..place + WINDOW).contains(at));
-        places().filter(is_clear).min_by_key(cost).filter(|spare| *spare != best)
-    });
-    // Two windows that overlap would be found together, for little gain.
-    best.into_iter()
-        .chain(spare.filter(|spare| best.is_some_and(|best| best.abs_diff(*spare) > WINDOW / 2)))
-}
-
 impl<T: Copy> Prefilter<T> {
     /// `texts` are in lower case. One shorter than a window is never found.
     pub fn new(texts: impl Iterator<Item = (&'static [u8], T)>) -> Self {
         let mut filter = Self { grams: Box::new([0; _]), entries: FxHashMap::default() };
-        let common = AhoCorasick::new(COMMON).expect("the pieces are few and short");
+
         for (text, what) in texts {
-            for start in windows(text, &common) {
-                let (before, rest) = text.split_at(start);
-                let (window, after) = rest.split_at(WINDOW);
+            for start in window::places(text) {
+                let window = &text[start..start + WINDOW];
                 for shift in 0..STRIDE {
                     filter.grams[gram_slot(window, STRIDE - 1 - shift)] |= FILLED | 1 << shift;
                 }
-                let words_after = after.chunks(8).map(|word| word_at(word, 0)).collect();
-                let entry = Entry { before, after, words_after, what };
+                let entry = Entry::new(text, start, what);
                 filter.entries.entry(window_at(window, 0)).or_default().push(entry);
             }
         }
@@ -227,11 +162,9 @@ impl<T: Copy> Prefilter<T> {
                     let Some(window) = text[place.min(text.len())..].first_chunk::<WINDOW>() else {
                         break;
                     };
-                    for entry in self.entries.get(&window_at(window, 0)).into_iter().flatten() {
-                        if entry.fits(text, place) {
-                            hits.push(Hit { place, lead: entry.before.len(), what: entry.what });
-                        }
-                    }
+                    let entries =
+                        self.entries.get(&window_at(window, 0)).map_or(&[][..], Vec::as_slice);
+                    hits.extend(entries.iter().filter_map(|entry| entry.hit(text, place)));
                 }
             }
         }
@@ -275,11 +208,18 @@ mod tests {
 
     #[test]
     fn a_text_is_found_at_every_offset_in_either_case() {
-        for (before, after) in (0..BLOCK + 20).flat_map(|before| [(before, 0), (before, BLOCK)]) {
+        let offsets = (0..400).chain(BLOCK - 40..BLOCK + 20);
+        for (before, after) in offsets.flat_map(|before| [(before, 0), (before, BLOCK)]) {
             let text = format!("{}Vendor SYNDROME{}", ".".repeat(before), ".".repeat(after));
             assert_eq!(starts("vendor syndrome", text.as_bytes()), [before]);
         }
         assert!(starts("vendor syndrome", b"a vendor's symptom").is_empty());
+    }
+
+    #[test]
+    fn a_block_full_of_texts_loses_none() {
+        let starts = starts("zzzzzzzzzzz", &[b'z'; 2 * BLOCK + 50]);
+        assert!(starts.into_iter().eq(0..=2 * BLOCK + 50 - WINDOW));
     }
 
     #[test]

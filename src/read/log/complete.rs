@@ -1,0 +1,78 @@
+//! A match, with its clauses and its origin, as a fragment.
+
+use super::fragment::{Fragment, Fragments, Part};
+use super::line::Line;
+use super::matching::{MAX_RECORD, Match};
+use super::origin::{self, Origin};
+use super::sample;
+use crate::model::fact::Fact;
+use crate::model::topic::Topic;
+use crate::read::pair::holds;
+use crate::read::pattern::rule::Meaning;
+use crate::read::pattern::template::JOINT;
+
+/// The text in which the clauses of a rule that spans lines are looked for.
+fn spanned(found: &Match, line: &Line<'_>) -> Vec<u8> {
+    let (rule, boundary) = (found.id.get().1, found.dialect.boundary);
+    let opening =
+        &line.bytes()[found.start..line.bytes().len().min(found.start + rule.starts[0].text.len())];
+    let is_foreign = |next: &[u8]| holds(next, boundary.map_or(opening, str::as_bytes));
+    line.with_following(found.start, rule.span, is_foreign)
+}
+
+/// Gathers what lies around a match. `text` ends where the next match starts, and the matches
+/// before lie in `earlier`.
+pub fn complete(
+    found: &mut Match,
+    line: &Line<'_>,
+    text: &[u8],
+    earlier: std::ops::Range<usize>,
+    outer: &Origin,
+    out: &mut Fragments,
+) {
+    let rule = found.id.get().1;
+    let spanned = (rule.span > 0).then(|| spanned(found, line));
+    let region =
+        spanned.as_deref().unwrap_or(&text[found.start..text.len().min(found.start + MAX_RECORD)]);
+    let draft = &mut found.draft;
+    let shared = if rule.is_generic { found.dialect.clauses.as_slice() } else { &[] };
+    let clause_end =
+        shared.iter().chain(&rule.clauses).filter_map(|clause| clause.find(region, draft)).max();
+    let joints = |text: &[u8]| bytecount::count(text, JOINT) as u64;
+    let reach =
+        joints(&text[found.start..found.end]).max(joints(&region[..clause_end.unwrap_or(0)]));
+
+    let prefix = &text[earlier.end..found.start];
+    if !earlier.is_empty() {
+        origin::read(found.dialect, origin::of_glued_line(prefix), draft);
+        origin::read(found.dialect, &text[..earlier.start.min(MAX_RECORD)], draft);
+    } else {
+        origin::read(found.dialect, prefix, draft);
+        if draft.time.is_none()
+            && draft.host.is_none()
+            && let Some(before) = line.wrapped_from()
+        {
+            origin::read_wrapped(found.dialect, before.bytes(), prefix, draft);
+        }
+    }
+    outer.fill(draft);
+    if let Some(about) = draft.about.as_mut().filter(|about| about.len() > 4) {
+        *about = sample::masked(about).into();
+    }
+    draft.source = Some(found.dialect.source);
+    match rule.meaning {
+        Meaning::Record(Topic::OtherCall) => {
+            draft.topic = Some(draft.call.as_deref().map_or(Topic::OtherCall, Topic::of_call))
+        }
+        Meaning::Record(topic) => draft.topic = Some(topic),
+        _ => {}
+    }
+    (rule.afterwards)(draft);
+
+    if let Meaning::Facts(claims) = rule.meaning {
+        let facts = claims(draft).into_iter().map(|claim| Fact { host: draft.host.clone(), claim });
+        return facts.for_each(|fact| out.push(Fragment::Fact(fact)));
+    }
+    let text = draft.topic.map(|_| sample::excerpt(line.bytes(), found.start)).unwrap_or_default();
+    out.push(Fragment::Part(Part { rule, draft: std::mem::take(draft), text, reach }));
+}

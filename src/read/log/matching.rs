@@ -1,0 +1,89 @@
+//! Which rules match in a line, and where.
+
+use bstr::ByteSlice;
+
+use super::grammar::{RuleId, Sign};
+use super::prefilter::{Hit, WINDOW};
+use crate::read::pair::holds;
+use crate::read::pattern::draft::Draft;
+use crate::read::pattern::rule::{Dialect, Meaning};
+use crate::read::pattern::template::JOINT;
+
+/// How far from its start a record's clauses and marks are looked for.
+pub const MAX_RECORD: usize = 1024;
+
+const NEAR_BREAK: usize = 12;
+
+/// A rule whose template fits at some place.
+pub struct Match {
+    pub start: usize,
+    pub end: usize,
+    pub id: RuleId,
+    pub dialect: &'static Dialect,
+    pub draft: Draft,
+}
+
+pub fn near(text: &[u8], place: usize) -> &[u8] {
+    &text[place.saturating_sub(MAX_RECORD)..text.len().min(place + MAX_RECORD)]
+}
+
+/// Lists the places in `text` where a rule may match, in order. The places of `hits` are `base` too high.
+pub fn find_starts(
+    text: &[u8],
+    (hits, base): (&[Hit<Sign>], usize),
+    with_generic: bool,
+    starts: &mut Vec<(usize, RuleId)>,
+) {
+    starts.clear();
+    let mut searched = Vec::new();
+    for hit in hits.iter().take_while(|hit| hit.place + WINDOW <= base + text.len()) {
+        match hit.what {
+            Sign::Start(id) => {
+                starts.extend(hit.place.checked_sub(base + hit.lead).map(|start| (start, id)))
+            }
+            Sign::Neighbour(id)
+                if !searched.contains(&id) && (with_generic || !id.get().1.is_generic) =>
+            {
+                searched.push(id);
+                for literal in &id.get().1.starts {
+                    literal.places(text, |start| starts.push((start, id)));
+                }
+            }
+            Sign::Neighbour(_) | Sign::Row | Sign::Stored => {}
+        }
+    }
+    starts.sort_unstable();
+    starts.dedup();
+}
+
+/// Lists the matches in `text` that do not overlap, of the generic rules or of the others.
+pub fn find_matches(
+    starts: &[(usize, RuleId)],
+    text: &[u8],
+    generic: bool,
+    matches: &mut Vec<Match>,
+) {
+    matches.clear();
+    for &(start, id) in starts {
+        let (dialect, rule) = id.get();
+        let is_taken = matches.last().is_some_and(|last| start < last.end);
+        if is_taken || rule.is_generic != generic || matches!(rule.meaning, Meaning::Vocabulary) {
+            continue;
+        }
+        let mut draft = Draft::default();
+        let Some(end) = rule.template.match_at(text, start, &mut draft) else { continue };
+        // The next line may be no part of this one, so only a match at the break looks there.
+        let context = || {
+            let stop = text
+                .get(end + NEAR_BREAK..)
+                .and_then(|rest| rest[..rest.len().min(MAX_RECORD)].find_byte(JOINT));
+            near(&text[..stop.map_or(text.len(), |length| end + NEAR_BREAK + length)], start)
+        };
+        let is_marked = |context| dialect.marks.iter().any(|mark| holds(context, mark.as_bytes()));
+        if (!rule.needs_mark || is_marked(context()))
+            && rule.condition.is_none_or(|is_met| is_met(&draft, context()))
+        {
+            matches.push(Match { start, end, id, dialect, draft });
+        }
+    }
+}

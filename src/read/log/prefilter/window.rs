@@ -1,0 +1,42 @@
+//! Which windows stand for a text.
+
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+use super::WINDOW;
+
+/// Pieces of the words that fill all logs. A window with them would be found too often.
+#[rustfmt::skip]
+const COMMON: &[&str] = &[
+    "erro", "rror", "fail", "iled", "warn", "info", "nccl", "onnec", "ction", "time", "remot",
+    "emote", "host", "closed by", "found", "with", "mlx5", "core", "net/", "kern", "start", "send",
+    "recv", "count", "rank", "vers", "ware", "0000", "chann", "ssion", "check", "ing ", "user",
+];
+
+static COMMON_FINDER: LazyLock<AhoCorasick> =
+    LazyLock::new(|| AhoCorasick::new(COMMON).expect("the pieces are few and short"));
+
+/// The places in `text` of its rarest window, and of one that outlasts a line break in that.
+pub fn places(text: &[u8]) -> impl Iterator<Item = usize> + use<> {
+    let mut commonness = vec![0; text.len()];
+    for found in COMMON_FINDER.find_overlapping_iter(text) {
+        commonness[found.range()].fill(3);
+    }
+    let cost = |place: &usize| -> usize {
+        let blanks = text[*place..place + WINDOW].iter().filter(|byte| **byte == b' ').count();
+        blanks + commonness[*place..place + WINDOW].iter().sum::<usize>()
+    };
+    let places = || 0..(text.len() + 1).saturating_sub(WINDOW);
+    let best = places().min_by_key(cost);
+    let spare = best.and_then(|best| {
+        let breaks: Vec<usize> =
+            (best..best + WINDOW).filter(|place| text[*place] == b' ').collect();
+        let is_clear =
+            |place: &usize| !breaks.iter().any(|at| (*place..place + WINDOW).contains(at));
+        places().filter(is_clear).min_by_key(cost).filter(|spare| *spare != best)
+    });
+    // Two windows that overlap would be found together, for little gain.
+    best.into_iter()
+        .chain(spare.filter(|spare| best.is_some_and(|best| best.abs_diff(*spare) > WINDOW / 2)))
+}
