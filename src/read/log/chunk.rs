@@ -10,7 +10,7 @@ use regex::bytes::Regex;
 /// A longer line is no log line, and is skipped.
 pub const MAX_LINE: usize = 1 << 20;
 /// How much before its start, and after its end, the reading of a line may depend on.
-pub const BEHIND: usize = 256;
+pub const BEHIND: usize = 2048;
 pub const AHEAD: usize = 8192;
 
 /// Some lines, with enough around them that no result depends on where chunks end.

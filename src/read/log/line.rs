@@ -11,6 +11,8 @@ use crate::read::pattern::template::JOINT;
 
 /// The most lines that mail makes of one.
 const MAX_WRAPS: usize = 5;
+/// A chunk holds the line before its own, if that is shorter than this.
+pub const SHORT: usize = BEHIND / 2;
 
 /// A carriage return ends a line too, as it does on a terminal.
 #[derive(Clone, Debug)]
@@ -39,7 +41,7 @@ impl<'a> Line<'a> {
     pub fn previous(&self) -> Option<Self> {
         let before = &self.text[..self.range.start];
         let end = before.len().checked_sub(1 + usize::from(before.ends_with(b"\r\n")))?;
-        let near = end.saturating_sub(BEHIND / 2);
+        let near = end.saturating_sub(SHORT);
         let start = memrchr2(b'\n', b'\r', &before[near..end]).map(|place| near + place + 1);
         Some(Self { text: self.text, range: start.or((near == 0).then_some(0))?..end })
     }

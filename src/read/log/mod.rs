@@ -258,6 +258,23 @@ mod tests {
     }
 
     #[test]
+    fn a_dump_behind_a_long_prefix_is_read_alike_wherever_a_chunk_ends() {
+        for (length, records) in [(200, 3), (900, 3), (3000, 0)] {
+            let prefix = format!("[{}] ", ".".repeat(length));
+            let zeros = format!("{prefix}00000000 00000000 00000000 00000000\n").repeat(3);
+            let dump = format!("{zeros}{prefix}00000000 9d005304 08000123 0000a1d2\n");
+            let log = dump.repeat(3) + &"and so on\n".repeat(2000);
+            for chunk_bytes in [1, MAX_LINE] {
+                assert_eq!(
+                    items(log.as_bytes(), 1, chunk_bytes).len(),
+                    records,
+                    "{length} {chunk_bytes}"
+                );
+            }
+        }
+    }
+
+    #[test]
     fn threads_and_chunk_borders_never_change_the_result() {
         let records = [
             include_str!("../../../tests/fixtures/records/jobs.txt"),

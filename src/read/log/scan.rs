@@ -7,7 +7,7 @@ use rustc_hash::{FxHashSet, FxHasher};
 use super::chunk::{BEHIND, Chunk, count_lines};
 use super::fragment::Fragments;
 use super::grammar::{GRAMMAR, Sign};
-use super::line::Line;
+use super::line::{Line, SHORT};
 use super::parse::LineParser;
 use super::prefilter::{Hit, Room, WINDOW};
 use crate::read::cursor::Cursor;
@@ -105,7 +105,7 @@ impl Scanner {
                 continue;
             }
             let may_start_earlier = |hit: &Hit<Sign>| {
-                matches!(hit.what, Sign::Neighbour(_))
+                matches!(hit.what, Sign::Neighbour(_)) && hit.place < line.range.start + SHORT
                     || hit.place < line.range.start + hit.lead + WINDOW
             };
             let before = (line.range.start > read_up_to && hits.iter().any(may_start_earlier))
@@ -120,7 +120,7 @@ impl Scanner {
             };
             before.inspect(|before| read(before, None));
             read(&line, Some(hits));
-            if hits.iter().any(|hit| hit.what == Sign::Row) {
+            if line.range.len() < SHORT && hits.iter().any(|hit| hit.what == Sign::Row) {
                 after_row = line.following().next();
             }
         }
