@@ -43,6 +43,8 @@ pub enum Topic {
     ModuleMismatch,
     ConnectFailed,
     ConnectRejected,
+    /// This host turned a peer away.
+    PeerRefused,
     ResolveFailed,
     /// A program's own timer for its peer ran out.
     PeerTimeout,
@@ -141,9 +143,8 @@ impl Topic {
             OpenDevice | OpenManagement | RegisterMemory | CreateQueue | ConnectQueue
             | PostRequest | AttachMulticast | OtherCall | LowMemlock | DeviceUnused
             | MixedLinkLayers => Kind::VerbsError,
-            ConnectFailed | ConnectRejected | ResolveFailed | PeerTimeout | Disconnected => {
-                Kind::CmError
-            }
+            ConnectFailed | ConnectRejected | PeerRefused | ResolveFailed | PeerTimeout
+            | Disconnected => Kind::CmError,
             LinkDown | LinkUp | LinkDegraded | CableUnplugged | ModuleFault => Kind::LinkEvent,
             CommandRefused | CommandTimeout | FirmwareFault | HardwareError | ProbeFailed
             | ModuleMismatch | SlotLost | SlotPower | Overheating | TransmitTimeout

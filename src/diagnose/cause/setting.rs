@@ -192,6 +192,15 @@ pub const VERSION_MISMATCH: Cause = Cause {
     advice: "Compare with a node that works. In a container, its rdma-core must fit the host's driver.",
 };
 
+pub const UNEQUAL_LNET_SETTINGS: Cause = Cause {
+    id: "unequal-lnet-settings",
+    class: Config,
+    summary: "The two ends have different LNet settings",
+    check: "lnetctl net show -v; ssh {peer} lnetctl net show -v",
+    check_on: &[],
+    advice: "Compare the NIDs, peer_credits and map_on_demand of both.",
+};
+
 pub const JOB_LIMIT: Cause = Cause {
     id: "job-limit",
     class: Config,

@@ -87,7 +87,7 @@ impl Stage {
                 | AttachMulticast | OtherCall | ProbeFailed | MixedLinkLayers,
                 ..,
             ) => Self::FailedCall,
-            (ConnectFailed | ConnectRejected | ResolveFailed | JoinFailed, ..) => {
+            (ConnectFailed | ConnectRejected | PeerRefused | ResolveFailed | JoinFailed, ..) => {
                 Self::FailedConnect
             }
             (SelfLink | DuplicateGuid, ..) => Self::SmMiswired,

@@ -56,6 +56,7 @@ pub fn of_topic(topic: Topic) -> Profile {
         ModuleMismatch => row("a kernel module does not fit the RDMA stack", "", &[&STALE_MODULE]),
         ConnectFailed => row("a connection attempt failed", "", &[&PEER_NOT_LISTENING, &PEER_DIED, &WRONG_GID_INDEX, &MTU_MISMATCH]),
         ConnectRejected => row("the peer rejected a connection", "The request reached the peer, so the network works.", &[&PEER_NOT_LISTENING, &VERSION_MISMATCH]),
+        PeerRefused => row("this host refused a peer's connection", "The request arrived, so the network works. The two ends disagree on what the record names.", &[&UNEQUAL_LNET_SETTINGS, &VERSION_MISMATCH]),
         ResolveFailed => row("the peer's address could not be resolved", "", &[&NO_ROUTE, &PEER_DIED, &NO_SM]),
         PeerTimeout => row("a peer stopped answering", "The program's own timer ran out. The peer is gone or stuck, or packets do not get through.", &[&PEER_DIED, &BAD_CABLE, &CONGESTION]),
         Disconnected => row("a peer closed its connection", "This follows from whatever stopped the peer.", &[&PEER_DIED]),

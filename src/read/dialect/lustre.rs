@@ -4,6 +4,7 @@ use super::*;
 
 pub fn dialect() -> Dialect {
     let own = |topic, template| record(topic, template).if_marked();
+    let failing = |topic, template| own(topic, template).with(&["rc = {errno}", ": -{errno}"]);
     Dialect::new(
         Source::Lustre,
         [
@@ -20,9 +21,29 @@ pub fn dialect() -> Dialect {
             own(ConnectFailed, "UNREACHABLE {errno}"),
             own(ConnectFailed, "CONNECT ERROR {errno}"),
             own(Async, "Async QP event type {event}"),
+            own(Async, "async CQ event type {event}"),
+            own(PeerTimeout, "Timed out for RDMA connect request with {peer}"),
+            own(PeerRefused, "Can't accept conn from {peer}@{..}, {about}"),
+            own(PeerRefused, "Can't accept conn from {peer}@{..}): {about}"),
+            own(PeerRefused, "has incompatible {about}"),
+            own(ConnectRejected, ": REJECTED {code}"),
+            failing(CreateQueue, "Can't create QP"),
+            failing(CreateQueue, "Failed to create CQ with {#} CQEs"),
+            failing(ResolveFailed, "Can't resolve {_} for {peer}@"),
+            failing(ConnectFailed, "Can't connect to {peer}@"),
+            failing(PostRequest, "posting transmit to {peer}@"),
+            failing(PostRequest, "Can't post rx for {peer}@"),
+            failing(RegisterMemory, "Failed to map mr"),
+            failing(RegisterMemory, "Failed to allocate ib_fast_reg_mr"),
+            failing(OpenDevice, "Failed to bind {..}to device("),
+            // It says this of a port's error and of the adapter's alike.
+            own(LinkDown, "Fatal device error for NI")
+                .then(|it| it.about = Some("or the adapter failed".into())),
+            own(LinkUp, "Port reactivated for NI"),
         ],
     )
     .marks(&["o2iblnd", "kiblnd_"])
-    .prefixes(&[") {peer}@o2ib"])
+    .quiet(&["previous similar message"])
+    .prefixes(&[") {peer}@o2ib", ") Error {errno} "])
     .vocabulary(["o2iblnd_cb.c", "(o2iblnd.c:"])
 }

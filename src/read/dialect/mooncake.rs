@@ -3,19 +3,40 @@
 use super::*;
 use crate::wire::adapter::LinkLayer;
 
+const HANDSHAKE: &[&str] = &[
+    "local={..}@{device},",
+    ", peer={peer}",
+    "local_qp={qpn}",
+    "local_gid={gid}",
+    "peer_gid={peer_gid}",
+    "port_num={port}",
+];
+
 pub fn dialect() -> Dialect {
-    let call = |topic, template| record(topic, template).with(&["{errno_text}"]).if_marked();
+    let own = |topic, template| record(topic, template).if_marked();
+    let call = |topic, template| own(topic, template).with(&["{errno_text}"]);
     Dialect::new(
         Source::Mooncake,
         [
             record(Completion, "Process failed for slice").with(&[
                 "local_nic: {device}",
                 "peer_nic: {peer}",
+                "peer_nic: [{peer}]",
                 "): {status_text}",
             ]),
             record(Async, "Received context async event {event_text} for context {device}"),
-            call(ConnectQueue, "Failed to modify QP to {word}"),
-            call(RegisterMemory, "Failed to register memory"),
+            call(ConnectQueue, "Failed to modify QP to {word}").with(HANDSHAKE),
+            own(ConnectFailed, "Cannot make connection for endpoint: {peer}"),
+            own(ConnectRejected, "handshake request by peer {peer}"),
+            own(PeerTimeout, "RDMA ready ACK for endpoint: {peer}"),
+            own(PeerTimeout, "CQ stuck transfer group: context={device}, peer_nic={peer}"),
+            own(OpenDevice, "No available RNIC"),
+            own(OpenDevice, "No matched device found: {device}"),
+            // Each reason that it has for this stands in a line before.
+            own(DeviceUnused, "Disable device {device}"),
+            call(RegisterMemory, "Failed to register memory 0x").step("register", 0),
+            // Its callers say so again.
+            call(RegisterMemory, "Failed to register memory").step("register", 1).repeats(),
             call(CreateQueue, "Failed to create QP"),
             call(CreateQueue, "Failed to create completion queue"),
             facts("GID: (GID_Index {#}) fe:80:", |_| vec![Claim::LinkLocalGid]),
@@ -32,5 +53,11 @@ pub fn dialect() -> Dialect {
         "worker_pool.cpp",
         "[Handshake]",
     ])
-    .vocabulary(["rdma_context.cpp", "rdma_endpoint.cpp", "rdma_transport.cpp"])
+    .quiet(&["during beginDestroy"])
+    .vocabulary([
+        "rdma_context.cpp",
+        "rdma_endpoint.cpp",
+        "rdma_transport.cpp",
+        "worker_pool.cpp",
+    ])
 }

@@ -3,28 +3,51 @@
 use super::*;
 
 pub fn dialect() -> Dialect {
-    let creating = |template| record(CreateQueue, template).with(&["on {device}:", "{errno_text}"]);
+    let on_device =
+        |topic, template| record(topic, template).with(&["on {device}:", "{errno_text}"]);
     let opening = |template| record(OpenDevice, template).step("open", 1);
+    let assigning = |template| {
+        record(OpenDevice, template).starting(["hfi_userinit", "ipath_userinit"]).step("open", 0)
+    };
     Dialect::new(
         Source::Psm,
         [
-            record(OpenDevice, "{call}: {_} command failed: {errno_text}")
-                .starting(["hfi_userinit", "ipath_userinit"])
-                .step("open", 0),
+            assigning("{call}: {_} command failed: {errno_text}"),
+            assigning("{call}: Warning: {_} command failed: {errno_text}"),
             record(OpenDevice, "Unable to initialize verbs NIC /sys/class/infiniband/{device}")
                 .step("open", 0),
             opening("can't open hfi unit: {_} (err="),
             opening("can't open nic unit: {_} (err="),
             record(LinkDown, "no {_} units are active").if_marked(),
-            creating("Unable to create send CQ of size"),
-            creating("Unable to create recv CQ of size"),
-            creating("Unable to create UD QP"),
-            creating("Unable to alloc PD on"),
-            record(ConnectQueue, "Unable to create AH for").with(&["on {device}:", "{errno_text}"]),
-            record(PeerTimeout, "Detected connection timeout"),
+            on_device(CreateQueue, "Unable to create send CQ of size"),
+            on_device(CreateQueue, "Unable to create recv CQ of size"),
+            on_device(CreateQueue, "Unable to create UD QP"),
+            on_device(CreateQueue, "Unable to alloc PD on"),
+            on_device(CreateQueue, "Unable to create RC QP on"),
+            on_device(CreateQueue, "Unable to create SRQ on"),
+            on_device(ConnectQueue, "Failed to modify RC QP to {word} on"),
+            on_device(ConnectQueue, "Failed to modify UD QP to {word} on"),
+            on_device(RegisterMemory, "Unable to alloc {_} buffer MR on"),
+            on_device(PostRequest, "failed to post {..}Q on {device}"),
+            record(RegisterMemory, "reg_mr failed: 0x{..}) access {#}: {errno_text}"),
+            record(ConnectQueue, "Unable to create AH for {device}: {errno_text}"),
+            record(OpenDevice, "mmap of {..}failed: {errno_text}")
+                .near(["map_hfi_mem", "hfi_userinit"])
+                .if_marked(),
+            record(OpenDevice, "no nic units are available"),
+            record(OpenDevice, "PSM2 and driver version mismatch"),
+            record(LinkDown, "Network down (err="),
+            record(LinkDown, "Port state is not active for {device} port {port}"),
+            record(Async, "Async Event on {device} port {port}: {event_text}"),
+            record(Completion, "failed recv '{..}' ({status}) on {device} port {port}")
+                .with(&["QP {qpn}"]),
+            record(Completion, "failed rv recv RDMA '{..}' ({status}) on {device} port {port}"),
+            record(ConnectFailed, "Trying to connect from {device} port {port} (subnet")
+                .with(&["(IP={peer}/", ") on {about}"]),
+            record(PeerTimeout, "Detected connection timeout").with(&["timeout: {peer}"]),
         ],
     )
-    .marks(&["PSM2", "PSM3", "psm3_", "psmi_", " epid "])
+    .marks(&["PSM2", "PSM3", "psm3_", "psmi_", " epid ", "map_hfi_mem", "hfi_userinit"])
     .prefixes(&["{host}:pid{pid}", "{host}:rank{#}", "{host}.{pid}", "on {device} port {port}"])
     .with(&["QP {qpn}"])
     .vocabulary(["PSM2 can't open", "PSM3 can't open", "hfi_userinit"])

@@ -49,6 +49,8 @@ pub struct Assembler {
     queue: Queue,
     open: VecDeque<Open>,
     rows: u64,
+    /// Whether whole queues have been dumped, whose other CQEs are stale or flushed.
+    has_queues: bool,
     /// The lines after the first that the latest record was read from.
     covered: std::ops::Range<u64>,
     facts: FxHashSet<Fact>,
@@ -87,6 +89,7 @@ impl Assembler {
             return;
         }
         self.covered = line + 1..line + 1 + part.reach;
+        self.has_queues |= rule.dumps_queue;
         let later = rule.step.filter(|step| !step.ends);
         let rows_before = rule.takes_dump.then_some(self.rows);
         if let Some(step) = rule.step.filter(|step| step.stage > 0) {
@@ -129,10 +132,17 @@ impl Assembler {
         let Some(cqe) = row.cqe else { return };
         let unlikeliness = |(place, open): (usize, &Open)| {
             let whole = (self.rows - open.rows_before?).checked_sub(EARLIER_ROWS);
-            let draft = &self.queue.part(open).draft;
+            let Part { rule, draft, .. } = self.queue.part(open);
             let disagrees = draft.true_status().is_some_and(|status| status != cqe.status);
             let order = if whole.is_some() { open.line } else { !open.line };
-            draft.is_near(&host, time).then_some((whole.is_none(), whole, disagrees, order, place))
+            let is_other = rule.dumps_queue && !draft.tells_of(cqe);
+            (!is_other && draft.is_near(&host, time)).then_some((
+                whole.is_none(),
+                whole,
+                disagrees,
+                order,
+                place,
+            ))
         };
         if let Some((.., place)) = self.open.iter().enumerate().filter_map(unlikeliness).min() {
             let part = self.queue.part(&self.open[place]);
@@ -140,7 +150,7 @@ impl Assembler {
                 part.draft.take_cqe(cqe);
                 self.open.remove(place);
             }
-        } else if row.stands_alone {
+        } else if row.stands_alone && !(row.has_text && self.has_queues) {
             let mut draft = Draft {
                 topic: Some(Topic::Completion),
                 source: Some(Source::Mlx5),

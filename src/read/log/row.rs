@@ -10,6 +10,8 @@ pub struct Row {
     pub cqe: Option<ErrorCqe>,
     /// Whether it is so clearly a CQE's that it needs no header.
     pub stands_alone: bool,
+    /// Whether its bytes follow as text, as in DPDK's dumps of queues.
+    pub has_text: bool,
 }
 
 fn is_row_byte(byte: u8) -> bool {
@@ -34,9 +36,12 @@ fn sixteen_bytes<const DIGITS: usize>(mut hex: &[u8]) -> Option<[u8; 16]> {
 
 /// The row that `line` ends in, as words or as bytes, and what comes before it.
 pub fn split(line: &[u8]) -> Option<(&[u8], Row)> {
-    // DPDK adds the bytes as text.
-    let has_text = line.len() > 19 && line[line.len() - 19..].starts_with(b" | ");
-    let line = if has_text { &line[..line.len() - 19] } else { line }.trim_ascii_end();
+    let line = line.trim_ascii_end();
+    // A bar and sixteen characters, of which the last may have been spaces.
+    let end = &line[line.len().saturating_sub(18)..];
+    let text_length = memchr::memchr(b'|', end).map(|bar| end.len() - bar);
+    let has_text = text_length.is_some();
+    let line = line[..line.len() - text_length.unwrap_or(0)].trim_ascii_end();
     let tail: &[u8; 35] = line.last_chunk()?;
     if !is_row_byte(tail[34]) || !tail.iter().fold(true, |all, byte| all & is_row_byte(*byte)) {
         return None;
@@ -50,7 +55,7 @@ pub fn split(line: &[u8]) -> Option<(&[u8], Row)> {
         .and_then(|digits| Cursor(digits).digits::<u32>(16));
     let is_last = offset.is_none_or(|offset| offset & 0x3f == 0x30);
     if !is_last {
-        return Some((before, Row { cqe: None, stands_alone: false }));
+        return Some((before, Row { cqe: None, stands_alone: false, has_text }));
     }
 
     // More than four words are no row: mlx4 prints its whole CQE on one line.
@@ -63,6 +68,6 @@ pub fn split(line: &[u8]) -> Option<(&[u8], Row)> {
         is_laid_out_as_cqe && has_zero_start && cqe.is_some_and(|cqe| cqe.is_plausible());
     Some((
         if words.is_some() { &line[..line.len() - 35] } else { before },
-        Row { cqe, stands_alone },
+        Row { cqe, stands_alone, has_text },
     ))
 }

@@ -102,6 +102,12 @@ impl Draft {
             && self.is_near(&later.host, later.time)
     }
 
+    /// Whether what was printed fits `cqe`.
+    pub fn tells_of(&self, cqe: ErrorCqe) -> bool {
+        agree(&self.syndrome, &Some(cqe.syndrome.into()))
+            && agree(&self.wqe_counter, &cqe.wqe_counter.map(Into::into))
+    }
+
     /// The bytes overrule what was printed.
     pub fn take_cqe(&mut self, cqe: ErrorCqe) {
         self.family = Some(cqe.family);

@@ -202,6 +202,10 @@ pub fn named(field: &str) -> Option<Field> {
         "pci" => Run(is_address_byte, text!(device, host)),
         "call" => Run(is_identifier_byte, |it, text| fill(&mut it.call, Some(name(text)))),
         "word" => Run(is_address_byte, text!(about, host)),
+        "list" => Run(
+            |byte| is_name_byte(byte) || b"[],".contains(&byte),
+            |it, text| fill(&mut it.about, Some(name(text))),
+        ),
         "about" => Text(|it, text| {
             fill(&mut it.about, Some(name(text.trim_ascii()).replace('\0', " ").into()))
         }),

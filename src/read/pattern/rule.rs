@@ -52,6 +52,7 @@ pub struct Rule {
     pub span: usize,
     pub step: Option<Step>,
     pub takes_dump: bool,
+    pub dumps_queue: bool,
     pub is_generic: bool,
     pub needs_mark: bool,
     pub condition: Option<Condition>,
@@ -98,6 +99,7 @@ impl Rule {
             span: 0,
             step: None,
             takes_dump: false,
+            dumps_queue: false,
             is_generic: false,
             needs_mark: false,
             condition: None,
@@ -149,6 +151,11 @@ impl Rule {
     /// The hex dump of an mlx5 CQE may follow.
     pub fn dump(self) -> Self {
         Self { takes_dump: true, ..self }
+    }
+
+    /// The dump of a whole queue may follow, in which one CQE is the one that the line tells of.
+    pub fn queue_dump(self) -> Self {
+        Self { dumps_queue: true, ..self.dump() }
     }
 
     /// Any program may print it. It yields to other rules, and marks tell whose it is.
