@@ -124,6 +124,11 @@ impl Source {
         self.row().1
     }
 
+    /// Whether it uses RDMA from within the kernel.
+    pub fn is_kernel_user(self) -> bool {
+        matches!(self, Self::Ipoib | Self::Nvme | Self::Iser | Self::Srp | Self::Nfs | Self::Lustre)
+    }
+
     /// The adapters that a driver serves.
     pub fn family(self) -> Option<Family> {
         Some(match self {

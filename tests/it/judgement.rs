@@ -145,3 +145,11 @@ fn the_errno_ranks_the_causes_of_a_failed_start() {
         assert_eq!(cause_ids(&explain(log).alarms()[0])[0], cause, "{log}");
     }
 }
+
+#[test]
+fn the_kernel_is_not_held_to_the_limit_on_locked_memory() {
+    let first_cause = |log| cause_ids(&explain(log).alarms()[0])[0].to_owned();
+    let lustre = "LNetError: 30:0:(o2iblnd.c:900:kiblnd_create_conn()) Can't create QP: -12\n";
+    assert_eq!(first_cause(lustre), "resource-limit");
+    assert_eq!(first_cause("ibv_create_qp failed: Cannot allocate memory\n"), "memlock-limit");
+}
