@@ -98,14 +98,15 @@ fn of_a_dumped_queue_only_the_cqe_that_the_header_names_counts() {
     let failed = " 00 00 00 00 9D 00 53 04 0E 00 12 67 00 07 00 D0";
     let rows = (0..1024).map(|row| {
         let bytes = match row {
-            7 => failed,
+            403 => failed,
             _ if row % 4 == 3 => flushed,
             _ => &zeros,
         };
         format!("{:08X}:{bytes} | ................\n", row * 16)
     });
     let header = "Unexpected CQE error syndrome 0x04 CQN = 10 SQN = 4711 wqe_counter = 7\n";
-    let events = events(header.to_owned() + &rows.collect::<String>());
+    let later = format!("{}00000030:{failed} | ................\n", "\n".repeat(300));
+    let events = events(header.to_owned() + &rows.collect::<String>() + &later);
     let told = |event: &Value| [&event["status"], &event["vendor_err"]].map(Value::as_u64);
-    assert_eq!(Vec::from_iter(events.iter().map(told)), [[Some(4), Some(0x53)]]);
+    assert_eq!(Vec::from_iter(events.iter().map(told)), [[Some(4), Some(0x53)]; 2]);
 }

@@ -11,7 +11,6 @@ fn timed_out(draft: &mut Draft) {
 }
 
 pub fn dialect() -> Dialect {
-    let own = |topic, template| record(topic, template).if_marked();
     Dialect::new(
         Source::Ceph,
         [
@@ -23,7 +22,7 @@ pub fn dialect() -> Dialect {
                 .then(timed_out),
             record(Completion, "error, WCE status({status})").with(COMPLETION),
             record(Completion, "SQ WR, WCE status({status})").with(COMPLETION),
-            record(Completion, "connection between server and client not working").then(timed_out),
+            own(Completion, "connection between server and client not working").then(timed_out),
             own(ConnectQueue, "failed to transition to {word} state: ({errno})")
                 .when(|it, _| it.about.as_deref() != Some("ERROR")),
             record(

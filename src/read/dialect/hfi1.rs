@@ -3,7 +3,6 @@
 use super::*;
 
 pub fn dialect() -> Dialect {
-    let own = |topic, template| record(topic, template).if_marked();
     let blocks = ["CCE", "Receive", "SDMA", "Egress", "DCC", "LCB", "PIO", "Misc", "Send"];
     Dialect::new(
         Source::Hfi1,

@@ -3,7 +3,6 @@
 use super::*;
 
 pub fn dialect() -> Dialect {
-    let own = |topic, template| record(topic, template).if_marked();
     let failing = |topic, template| own(topic, template).with(&["rc = {errno}", ": -{errno}"]);
     Dialect::new(
         Source::Lustre,
@@ -38,7 +37,7 @@ pub fn dialect() -> Dialect {
             failing(OpenDevice, "Failed to bind {..}to device("),
             // It says this of a port's error and of the adapter's alike.
             own(LinkDown, "Fatal device error for NI")
-                .then(|it| it.about = Some("or the adapter failed".into())),
+                .then(|it| it.about = Some("Fatal device error".into())),
             own(LinkUp, "Port reactivated for NI"),
         ],
     )

@@ -5,7 +5,6 @@ use crate::wire::async_event::AsyncEvent;
 use crate::wire::status::WcStatus;
 
 pub fn dialect() -> Dialect {
-    let own = |topic, template| record(topic, template).if_marked();
     let overrun = |it: &mut Draft| it.event = Some(AsyncEvent::CQ_ERROR);
     Dialect::new(Source::Mlx4, [
         // The library prints the WQE index with its bytes swapped, so it is left out.

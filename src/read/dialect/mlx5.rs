@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::read::pair::holds;
-use crate::read::pattern::rule::Rule;
 use crate::wire::async_event::AsyncEvent;
 use crate::wire::cqe::Side;
 
@@ -67,7 +66,6 @@ fn completions() -> Vec<Rule> {
 }
 
 fn device() -> Vec<Rule> {
-    let own = |topic, template| record(topic, template).if_marked();
     vec![
         record(FirmwareFault, "device's health compromised").step(HEALTH, 0),
         record(FirmwareFault, "Health issue observed").step(HEALTH, 1),

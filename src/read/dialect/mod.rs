@@ -38,10 +38,10 @@ mod unknown;
 mod verbs;
 
 use super::pattern::draft::Draft;
-use super::pattern::rule::{Dialect, addition, facts, other_dump, record};
+use super::pattern::rule::{Dialect, Rule, addition, facts, other_dump, record};
 use crate::model::fact::Claim;
 use crate::model::source::Source;
-use crate::model::topic::Topic::*;
+use crate::model::topic::Topic::{self, *};
 
 /// Where a line has the marks of several, the first has it: a library before the program that
 /// quotes it, and a program before the driver that it names.
@@ -84,6 +84,11 @@ pub fn all() -> Vec<Dialect> {
         pytorch::dialect(),
         unknown::dialect(),
     ]
+}
+
+/// A record in words that others print too.
+fn own(topic: Topic, template: &str) -> Rule {
+    record(topic, template).if_marked()
 }
 
 fn driver_start(draft: &Draft) -> Vec<Claim> {

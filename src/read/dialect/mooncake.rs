@@ -3,9 +3,12 @@
 use super::*;
 use crate::wire::adapter::LinkLayer;
 
+const ENDPOINT: &[&str] = &["endpoint: {peer}", "endpoint: [{peer}]"];
+const REJECTING: &[&str] = &["by peer {peer}", "by peer [{peer}]"];
 const HANDSHAKE: &[&str] = &[
     "local={..}@{device},",
     ", peer={peer}",
+    ", peer=[{peer}]",
     "local_qp={qpn}",
     "local_gid={gid}",
     "peer_gid={peer_gid}",
@@ -13,7 +16,6 @@ const HANDSHAKE: &[&str] = &[
 ];
 
 pub fn dialect() -> Dialect {
-    let own = |topic, template| record(topic, template).if_marked();
     let call = |topic, template| own(topic, template).with(&["{errno_text}"]);
     Dialect::new(
         Source::Mooncake,
@@ -26,17 +28,19 @@ pub fn dialect() -> Dialect {
             ]),
             record(Async, "Received context async event {event_text} for context {device}"),
             call(ConnectQueue, "Failed to modify QP to {word}").with(HANDSHAKE),
-            own(ConnectFailed, "Cannot make connection for endpoint: {peer}"),
-            own(ConnectRejected, "handshake request by peer {peer}"),
-            own(PeerTimeout, "RDMA ready ACK for endpoint: {peer}"),
+            own(ConnectFailed, "Cannot make connection for endpoint:").with(ENDPOINT),
+            own(ConnectRejected, "Reject the handshake request by peer").with(REJECTING),
+            own(ConnectRejected, "Rejected handshake request by peer").with(REJECTING),
+            own(PeerTimeout, "Timed out waiting for RDMA ready ACK").with(ENDPOINT),
             own(PeerTimeout, "CQ stuck transfer group: context={device}, peer_nic={peer}"),
             own(OpenDevice, "No available RNIC"),
             own(OpenDevice, "No matched device found: {device}"),
             // Each reason that it has for this stands in a line before.
             own(DeviceUnused, "Disable device {device}"),
-            call(RegisterMemory, "Failed to register memory 0x").step("register", 0),
-            // Its callers say so again.
-            call(RegisterMemory, "Failed to register memory").step("register", 1).repeats(),
+            // The callers of a registration that failed say so again.
+            call(RegisterMemory, "Failed to register memory region (chunk").step("register", 1),
+            call(RegisterMemory, "Failed to register memory: addr").step("register", 2),
+            call(RegisterMemory, "Failed to register memory").step("register", 0),
             call(CreateQueue, "Failed to create QP"),
             call(CreateQueue, "Failed to create completion queue"),
             facts("GID: (GID_Index {#}) fe:80:", |_| vec![Claim::LinkLocalGid]),
@@ -54,10 +58,5 @@ pub fn dialect() -> Dialect {
         "[Handshake]",
     ])
     .quiet(&["during beginDestroy"])
-    .vocabulary([
-        "rdma_context.cpp",
-        "rdma_endpoint.cpp",
-        "rdma_transport.cpp",
-        "worker_pool.cpp",
-    ])
+    .vocabulary(["rdma_context.cpp", "rdma_endpoint.cpp", "rdma_transport.cpp"])
 }

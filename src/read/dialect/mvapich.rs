@@ -3,7 +3,6 @@
 use super::*;
 
 pub fn dialect() -> Dialect {
-    let own = |topic, template| record(topic, template).if_marked();
     Dialect::new(
         Source::Mvapich,
         [

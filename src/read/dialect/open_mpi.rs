@@ -6,7 +6,6 @@ pub fn dialect() -> Dialect {
     let help = |topic, template| {
         record(topic, template).spans(14).with(&["Local host: {host}", "Hostname: {host}"])
     };
-    let own = |topic, template| record(topic, template).if_marked();
     Dialect::new(
         Source::OpenMpi,
         [
@@ -19,10 +18,7 @@ pub fn dialect() -> Dialect {
             help(CreateQueue, "Failed to create a queue pair (QP)").with(&["Error: {errno_text}"]),
             help(CreateQueue, "A process failed to create a queue pair")
                 .with(&["Local device: {device}"]),
-            // Both of these follow "BTL failed to initialize while trying to".
-            help(LowMemlock, "allocate some locked memory. This typically")
-                .starting(["allocate some locked"])
-                .with(&["Device: {device}"]),
+            help(LowMemlock, "allocate some locked memory").with(&["Device: {device}"]),
             help(CreateQueue, "create an internal queue. This typically")
                 .starting(["create an internal queue"])
                 .with(&["Function: {call}()", "(errno={errno})", "Device: {device}"]),

@@ -4,8 +4,6 @@ use bstr::ByteSlice;
 
 use super::*;
 use crate::model::event::Outcome;
-use crate::model::topic::Topic;
-use crate::read::pattern::rule::Rule;
 use crate::wire::mad::codes::{AttrId, Method, MgmtClass};
 use crate::wire::opensm::SmError;
 

@@ -1,8 +1,11 @@
 //! Slurm, as it ends a job or gives a node up.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::*;
 use crate::read::cursor::is_name_byte;
-use crate::read::pair::holds;
 
 /// Some builds put the node's name after the daemon's.
 fn without_daemon(draft: &mut Draft) {
@@ -10,9 +13,18 @@ fn without_daemon(draft: &mut Draft) {
     draft.host = node.map(Into::into).or(draft.host.take());
 }
 
-/// The record is of the nodes that it lists, and not of the host that wrote it.
+static RANGES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\[([0-9]+)[0-9,-]*\]").expect("a valid pattern"));
+
+/// The record is of the first node that it lists, and not of the host that wrote it.
 fn of_listed(draft: &mut Draft) {
-    draft.host = draft.about.take_if(|list| list.bytes().all(is_name_byte));
+    let list = draft.about.take().unwrap_or_default();
+    let list = list.trim_end_matches([',', '.']);
+    let firsts = RANGES.replace_all(list, "$1");
+    let first =
+        firsts.split(',').next().filter(|node| !node.is_empty() && node.bytes().all(is_name_byte));
+    draft.about = (first != Some(list)).then(|| list.into());
+    draft.host = first.map(Into::into);
 }
 
 pub fn dialect() -> Dialect {
@@ -28,7 +40,8 @@ pub fn dialect() -> Dialect {
                 .then(without_daemon),
             record(NodeFailure, "Node failure on {list}").then(of_listed),
             record(NodeFailure, "Nodes {list} not responding, setting DOWN").then(of_listed),
-            record(NodeFailure, "on failed node {host}").when(|_, line| holds(line, b"Killing ")),
+            record(NodeFailure, "Killing JobId={code}{..}on failed node {host}"),
+            record(NodeFailure, "Killing job_id {code} on failed node {host}"),
             record(NodeFailure, "due to failure of node {host}").if_marked(),
             record(NodeFailure, "Node {host} unexpectedly rebooted boot_time"),
             oom("oom-kill event").if_marked(),

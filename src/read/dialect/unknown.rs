@@ -3,7 +3,6 @@
 use bstr::ByteSlice;
 
 use super::*;
-use crate::model::topic::Topic;
 use crate::read::pattern::trouble::speaks_of_trouble;
 
 const CALLS: &str = "ibv_reg_dmabuf_mr ibv_rereg_mr ibv_dereg_mr ibv_create_ ibv_destroy_ \

@@ -49,8 +49,6 @@ pub struct Assembler {
     queue: Queue,
     open: VecDeque<Open>,
     rows: u64,
-    /// Whether whole queues have been dumped, whose other CQEs are stale or flushed.
-    has_queues: bool,
     /// The lines after the first that the latest record was read from.
     covered: std::ops::Range<u64>,
     facts: FxHashSet<Fact>,
@@ -89,7 +87,6 @@ impl Assembler {
             return;
         }
         self.covered = line + 1..line + 1 + part.reach;
-        self.has_queues |= rule.dumps_queue;
         let later = rule.step.filter(|step| !step.ends);
         let rows_before = rule.takes_dump.then_some(self.rows);
         if let Some(step) = rule.step.filter(|step| step.stage > 0) {
@@ -135,7 +132,7 @@ impl Assembler {
             let Part { rule, draft, .. } = self.queue.part(open);
             let disagrees = draft.true_status().is_some_and(|status| status != cqe.status);
             let order = if whole.is_some() { open.line } else { !open.line };
-            let is_other = rule.dumps_queue && !draft.tells_of(cqe);
+            let is_other = rule.dumps_queue && !row.has_text && !draft.tells_of(cqe);
             (!is_other && draft.is_near(&host, time)).then_some((
                 whole.is_none(),
                 whole,
@@ -146,11 +143,16 @@ impl Assembler {
         };
         if let Some((.., place)) = self.open.iter().enumerate().filter_map(unlikeliness).min() {
             let part = self.queue.part(&self.open[place]);
-            if !matches!(part.rule.meaning, Meaning::OtherDump) {
+            if part.rule.dumps_queue {
+                // The queue's other CQEs are stale or flushed.
+                if part.draft.tells_of(cqe) {
+                    part.draft.take_cqe(cqe);
+                }
+            } else if !matches!(part.rule.meaning, Meaning::OtherDump) {
                 part.draft.take_cqe(cqe);
                 self.open.remove(place);
             }
-        } else if row.stands_alone && !(row.has_text && self.has_queues) {
+        } else if row.stands_alone {
             let mut draft = Draft {
                 topic: Some(Topic::Completion),
                 source: Some(Source::Mlx5),
@@ -169,7 +171,14 @@ impl Assembler {
     fn pass_on(&mut self, line: u64, emit: &mut dyn FnMut(Item)) {
         while !self.queue.waiting.is_empty() {
             if let Some(open) = self.open.front().filter(|open| open.number == self.queue.gone) {
-                if line <= open.line + WINDOW_LINES && self.queue.waiting.len() <= MAX_WAITING {
+                // A queue has any number of rows.
+                let own_rows = open
+                    .rows_before
+                    .filter(|_| self.queue.part(open).rule.dumps_queue)
+                    .map_or(0, |before| self.rows - before);
+                if line <= open.line + own_rows + WINDOW_LINES
+                    && self.queue.waiting.len() <= MAX_WAITING
+                {
                     return;
                 }
                 self.open.pop_front();

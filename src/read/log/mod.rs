@@ -89,7 +89,6 @@ const QUEUED: usize = 3;
 
 struct Job {
     chunk: Chunk,
-
     fragments: Fragments,
     reply: Sender<Scanned>,
 }
@@ -218,7 +217,6 @@ impl<'a> LogReader<'a> {
             && let Some(mut chunk) = chunker.next(&mut self.spare)
         {
             chunk.input = self.inputs;
-
             let (reply, answer) = bounded(1);
             let fragments = self.spare_fragments.pop().unwrap_or_default();
             // When the helpers are busy, this thread scans too, while the chunk is in its cache.

@@ -37,7 +37,7 @@ fn sixteen_bytes<const DIGITS: usize>(mut hex: &[u8]) -> Option<[u8; 16]> {
 /// The row that `line` ends in, as words or as bytes, and what comes before it.
 pub fn split(line: &[u8]) -> Option<(&[u8], Row)> {
     let line = line.trim_ascii_end();
-    // A bar and sixteen characters, of which the last may have been spaces.
+    // The text follows a bar. It is shorter than sixteen characters if it ended in spaces.
     let end = &line[line.len().saturating_sub(18)..];
     let text_length = memchr::memchr(b'|', end).map(|bar| end.len() - bar);
     let has_text = text_length.is_some();
@@ -57,7 +57,6 @@ pub fn split(line: &[u8]) -> Option<(&[u8], Row)> {
     if !is_last {
         return Some((before, Row { cqe: None, stands_alone: false, has_text }));
     }
-
     // More than four words are no row: mlx4 prints its whole CQE on one line.
     let words = sixteen_bytes::<8>(tail).filter(|_| hex.len() < 70);
     let bytes = words.or_else(|| sixteen_bytes::<2>(hex))?;

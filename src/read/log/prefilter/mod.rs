@@ -88,7 +88,6 @@ impl<T: Copy> Prefilter<T> {
     /// `texts` are in lower case. One shorter than a window is never found.
     pub fn new(texts: impl Iterator<Item = (&'static [u8], T)>) -> Self {
         let mut filter = Self { grams: Box::new([0; _]), entries: FxHashMap::default() };
-
         for (text, what) in texts {
             for start in window::places(text) {
                 let window = &text[start..start + WINDOW];
