@@ -59,7 +59,7 @@ impl Subnet {
         for (guid, node) in fabric.nodes.unordered_mut() {
             node.kind = Some(if guid.0 < 100 { NodeKind::Switch } else { NodeKind::Adapter });
             node.description = Some(format!("n{}", guid.0).into());
-            node.ports.get_mut((guid.0 >= 100).into()).lid = Some(Lid(guid.0 as u16));
+            node.ports.get_or_add((guid.0 >= 100).into()).lid = Some(Lid(guid.0 as u16));
         }
         Self {
             fabric,

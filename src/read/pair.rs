@@ -7,7 +7,7 @@ const LANES: usize = 16;
 const FOLD: u8 = 0x20;
 
 /// Two bytes of a wanted text, each with its place in that.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Pair([(usize, u8); 2]);
 
 impl Pair {

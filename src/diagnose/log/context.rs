@@ -349,7 +349,8 @@ impl<'a> Context<'a> {
         // A connection that once worked has a right address and a path.
         let has_worked = is_timeout && self.is_at_start() == Some(false);
         // The kernel has no limit on locked memory.
-        let is_in_kernel = !self.any(|record| !record.signature.source.is_kernel_user());
+        let is_in_kernel =
+            self.case.own.iter().all(|record| record.signature.source.is_kernel_user());
         has_worked && (is(&setting::WRONG_GID_INDEX) || is(&setting::UNCONNECTED_RAILS))
             || is_in_kernel && (is(&setting::MEMLOCK_LIMIT) || is(&setting::NO_PEER_MEMORY))
             || match self.link_layer() {

@@ -169,7 +169,7 @@ pub struct Fabric {
 
 impl Fabric {
     pub fn node_mut(&mut self, guid: Guid) -> &mut Node {
-        self.nodes.get_mut(guid)
+        self.nodes.get_or_add(guid)
     }
 
     pub fn port(&self, id: PortId) -> Option<&Port> {
@@ -177,7 +177,7 @@ impl Fabric {
     }
 
     pub fn port_mut(&mut self, id: PortId) -> &mut Port {
-        self.node_mut(id.node).ports.get_mut(id.port)
+        self.node_mut(id.node).ports.get_or_add(id.port)
     }
 
     pub fn ports(&self) -> impl Iterator<Item = (PortId, &Port)> {

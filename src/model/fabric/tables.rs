@@ -33,8 +33,7 @@ impl Nodes {
         self.by_guid.contains_key(guid)
     }
 
-    /// Adds the node if it is new.
-    pub(super) fn get_mut(&mut self, guid: Guid) -> &mut Node {
+    pub(super) fn get_or_add(&mut self, guid: Guid) -> &mut Node {
         self.by_guid.entry(guid).or_insert_with(|| {
             self.order.insert(guid);
             Node::default()
@@ -81,8 +80,7 @@ impl Ports {
         self.place(*number).ok().map(|place| &self.0[place].1)
     }
 
-    /// Adds the port if it is new.
-    pub fn get_mut(&mut self, number: u8) -> &mut Port {
+    pub fn get_or_add(&mut self, number: u8) -> &mut Port {
         let place = self.place(number).unwrap_or_else(|place| {
             // Most nodes are adapters, with one port.
             self.0.reserve_exact(usize::from(self.0.is_empty()));
@@ -108,7 +106,7 @@ impl Ports {
 impl From<Vec<(u8, Port)>> for Ports {
     fn from(listed: Vec<(u8, Port)>) -> Self {
         let mut ports = Self::default();
-        listed.into_iter().for_each(|(number, port)| *ports.get_mut(number) = port);
+        listed.into_iter().for_each(|(number, port)| *ports.get_or_add(number) = port);
         ports
     }
 }

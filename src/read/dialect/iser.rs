@@ -10,7 +10,7 @@ pub fn dialect() -> Dialect {
             record(Completion, "wr id {_} status {status} vend_err {vendor_err:x}")
                 .near((1..24).map(|status| format!("status {status} vend_err"))),
             record(Completion, "failure: {..}({status}) vend_err {vendor_err:x}"),
-            record(PostRequest, "failed to post beacon").if_marked(),
+            own(PostRequest, "failed to post beacon"),
             record(Async, "async event {..}({event}) on device {device} port {port}"),
             record(Async, "isert_qp_event_callback: {..}({event})"),
         ],

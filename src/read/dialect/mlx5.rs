@@ -45,9 +45,8 @@ fn completions() -> Vec<Rule> {
             .then(|it| it.side = Some(Side::Responder)),
         record(EthernetQueue, "Error cqe on cqn {#}, ci {..}qn {qpn}, {..}syndrome {syndrome}, vendor syndrome {vendor_err}")
             .dump(),
-        record(Completion, "syndrome 0x{syndrome:x}, vendor syndrome {vendor_err}")
-            .step("poll", 1)
-            .if_marked(),
+        own(Completion, "syndrome 0x{syndrome:x}, vendor syndrome {vendor_err}")
+            .step("poll", 1),
         record(Completion, "error: {status_text} ({vendor_err} {#} {hw_syndrome})")
             .starting([
                 "error: local",

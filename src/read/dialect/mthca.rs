@@ -19,7 +19,7 @@ pub fn dialect() -> Dialect {
                 .spans(8)
                 .with(&["[10] {code:x}"])
                 .then(split_word),
-            record(FirmwareFault, "Catastrophic error detected: {about}").if_marked(),
+            own(FirmwareFault, "Catastrophic error detected: {about}"),
         ],
     )
     .marks(&["ib_mthca"])

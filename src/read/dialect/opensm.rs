@@ -123,7 +123,7 @@ fn notices() -> Vec<Rule> {
             .with(&["GUID {guid}"])
             .step(NOTICE, 0),
         error(SweepFailed, "ERR 3119: Set method failed").with(&["attribute {attr_id}"]),
-        record(SweepFailed, "Errors during initialization").if_marked(),
+        own(SweepFailed, "Errors during initialization"),
         record(SelfLink, "Duplicate GUID found by link from a port to itself"),
         record(SmPortDown, "SM port is down"),
         state("SM port is up", |it| it.about = Some("its port is up".into())),

@@ -25,7 +25,7 @@ pub fn dialect() -> Dialect {
                 .step("open", 0),
             opening("can't open hfi unit: {_} (err="),
             opening("can't open nic unit: {_} (err="),
-            record(LinkDown, "no {_} units are active").if_marked(),
+            own(LinkDown, "no {_} units are active"),
             on_device(CreateQueue, "Unable to create send CQ of size"),
             on_device(CreateQueue, "Unable to create recv CQ of size"),
             on_device(CreateQueue, "Unable to create UD QP"),
@@ -41,9 +41,8 @@ pub fn dialect() -> Dialect {
             posting("failed to post SRQ on {device}"),
             record(RegisterMemory, "reg_mr failed: 0x{..}) access {#}: {errno_text}"),
             record(ConnectQueue, "Unable to create AH for {device}: {errno_text}"),
-            record(OpenDevice, "mmap of {..}failed: {errno_text}")
-                .near(["map_hfi_mem", "hfi_userinit"])
-                .if_marked(),
+            own(OpenDevice, "mmap of {..}failed: {errno_text}")
+                .near(["map_hfi_mem", "hfi_userinit"]),
             record(OpenDevice, "no nic units are available"),
             record(OpenDevice, "PSM2 and driver version mismatch"),
             // Others say this too, but not straight after a process's number.

@@ -6,8 +6,8 @@ pub fn dialect() -> Dialect {
     Dialect::new(
         Source::Qib,
         [
-            record(FirmwareFault, "Fatal Hardware Error, no longer usable").if_marked(),
-            record(HardwareError, "Hardware error: hwerr={word}").if_marked(),
+            own(FirmwareFault, "Fatal Hardware Error, no longer usable"),
+            own(HardwareError, "Hardware error: hwerr={word}"),
         ],
     )
     .marks(&["ib_qib", "qib0", "qib1"])

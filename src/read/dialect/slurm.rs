@@ -34,15 +34,14 @@ pub fn dialect() -> Dialect {
         [
             // The host before CANCELLED only reports it.
             record(NodeFailure, "CANCELLED AT {_} DUE TO NODE FAILURE").then(|it| it.host = None),
-            record(JobCancelled, "CANCELLED AT {_}")
+            own(JobCancelled, "CANCELLED AT {_}")
                 .with(&["DUE TO {about} ***"])
-                .if_marked()
                 .then(without_daemon),
             record(NodeFailure, "Node failure on {list}").then(of_listed),
             record(NodeFailure, "Nodes {list} not responding, setting DOWN").then(of_listed),
             record(NodeFailure, "Killing JobId={code}{..}on failed node {host}"),
             record(NodeFailure, "Killing job_id {code} on failed node {host}"),
-            record(NodeFailure, "due to failure of node {host}").if_marked(),
+            own(NodeFailure, "due to failure of node {host}"),
             record(NodeFailure, "Node {host} unexpectedly rebooted boot_time"),
             oom("oom-kill event").if_marked(),
             oom("oom_kill event").if_marked(),

@@ -18,8 +18,8 @@ pub fn dialect() -> Dialect {
             record(ConnectFailed, "Expected RDMA_CM_EVENT_{_} but received {word}")
                 .with(&["(status = {code})"])
                 .step("connect", 0),
-            record(ConnectFailed, "RDMA connect error").if_marked().step("connect", 1),
-            record(Async, "Async event: {event_text}").if_marked(),
+            own(ConnectFailed, "RDMA connect error").step("connect", 1),
+            own(Async, "Async event: {event_text}"),
         ],
     )
     .marks(&["*ERROR*:", "*NOTICE*:", "*WARNING*:"])

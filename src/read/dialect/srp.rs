@@ -8,12 +8,12 @@ pub fn dialect() -> Dialect {
         [
             record(Completion, "ib_srp: failed {..} status {..}({status})"),
             record(Completion, "ib_srp: failed {..} status {status}"),
-            record(Completion, "receiving failed for {..} with status {status}").if_marked(),
-            record(Completion, "failed with status {status}").if_marked(),
+            own(Completion, "receiving failed for {..} with status {status}"),
+            own(Completion, "failed with status {status}"),
             record(ResolveFailed, "Got failed path rec status {errno}"),
             record(ConnectRejected, "REJ reason {code}").starting(["REJ reason 0x"]),
             record(ConnectRejected, "REJ reason: {about}"),
-            record(RegisterMemory, "Failed to map data ({errno})").if_marked(),
+            own(RegisterMemory, "Failed to map data ({errno})"),
         ],
     )
     .marks(&["ib_srp"])

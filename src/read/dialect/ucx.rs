@@ -18,7 +18,7 @@ pub fn dialect() -> Dialect {
                 .near(["ib_mlx5_log.c"])
                 .with(REMOTE),
             // Here "syndrome" is the vendor error.
-            record(Completion, "completion with error{..}: {status_text}")
+            own(Completion, "completion with error{..}: {status_text}")
                 .with(&[
                     "qpn {qpn}",
                     "on qp {qpn}",
@@ -26,7 +26,6 @@ pub fn dialect() -> Dialect {
                     "syndrome {vendor_err:x}",
                 ])
                 .with(REMOTE)
-                .if_marked()
                 .step("verbs", 0),
             addition("verbs", 1, "ERROR [rqpn {#}").with(REMOTE),
             record(Async, "IB Async event on {device}: SRQ-attached QP {qpn} was flushed")
@@ -39,9 +38,7 @@ pub fn dialect() -> Dialect {
             ]),
             record(PeerTimeout, "UD endpoint {_} to {..}unhandled timeout error")
                 .with(&["to {peer}"]),
-            record(ConnectFailed, "got error event {word}")
-                .with(&["event status {errno_text}"])
-                .if_marked(),
+            own(ConnectFailed, "got error event {word}").with(&["event status {errno_text}"]),
         ],
     )
     .marks(&[

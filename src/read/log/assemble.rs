@@ -1,7 +1,7 @@
 //! Joining the fragments of one input into records, in their order.
 
 use std::collections::VecDeque;
-use std::mem::take;
+use std::mem::{replace, take};
 
 use rustc_hash::FxHashSet;
 
@@ -199,20 +199,28 @@ impl Assembler {
             self.pass_on(line, emit);
             match fragment {
                 Fragment::Part(part) => self.add_part(line, part),
-                Fragment::Relayed(item) => self.queue.push_done(Item::clone(item)),
                 Fragment::Rows(count) => self.rows += *count,
                 Fragment::LastRow(last) => {
                     self.add_last_row(line, last);
                     self.rows += 1;
                 }
-                Fragment::Fact(fact) => {
-                    self.facts.insert(fact.clone());
-                    self.queue.push_done(Item::Fact { line, fact: fact.clone() });
-                }
-                Fragment::Unknown(text) if !self.covered.contains(&line) => {
-                    self.queue.push_done(Item::Unknown { line, text: take(text) });
-                }
-                Fragment::Unknown(_) => {}
+                rare => self.add_whole(line, replace(rare, Fragment::Rows(0))),
+            }
+        }
+    }
+
+    /// Takes a fragment that is an item as it stands.
+    fn add_whole(&mut self, line: u64, fragment: Fragment) {
+        match fragment {
+            Fragment::Relayed(item) => self.queue.waiting.push_back(Waiting::Done(item)),
+            Fragment::Fact(fact) => {
+                self.facts.insert(fact.clone());
+                self.queue.push_done(Item::Fact { line, fact });
+            }
+            Fragment::Unknown(text) if !self.covered.contains(&line) => {
+                self.queue.push_done(Item::Unknown { line, text });
+            }
+            Fragment::Unknown(_) | Fragment::Part(_) | Fragment::Rows(_) | Fragment::LastRow(_) => {
             }
         }
     }

@@ -27,7 +27,7 @@ impl Follower {
         let mut fragments = Fragments::default();
         self.scanner.scan(&chunk, &mut fragments);
         self.assembler.add_all(&mut fragments, emit);
-        self.lines += count_lines(&self.text[chunk.own]);
+        self.lines += count_lines(chunk.own_text());
         let dropped = self.text.drain(..end.saturating_sub(BEHIND)).len();
         self.waiting = end - dropped..self.waiting.end - dropped;
     }

@@ -32,6 +32,7 @@ pub struct LineParser {
 
 impl LineParser {
     pub fn read(&mut self, line: &Line<'_>, hits: Hits<'_>, out: &mut Fragments) {
+        // This spares a search of every line.
         let may_be_stored = line.bytes().trim_ascii_end().ends_with(b"}")
             || hits.is_none_or(|hits| hits.iter().any(|hit| hit.what == Sign::Stored));
         if may_be_stored && let Some(stored) = super::relay::read(line.bytes()) {

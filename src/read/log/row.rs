@@ -43,7 +43,7 @@ pub fn split(line: &[u8]) -> Option<(&[u8], Row)> {
     let has_text = text_length.is_some();
     let line = line[..line.len() - text_length.unwrap_or(0)].trim_ascii_end();
     let tail: &[u8; 35] = line.last_chunk()?;
-    if !is_row_byte(tail[34]) || !tail.iter().fold(true, |all, byte| all & is_row_byte(*byte)) {
+    if !tail.iter().fold(true, |all, byte| all & is_row_byte(*byte)) {
         return None;
     }
     let hex = &line[line.len() - 35 - suffix(&line[..line.len() - 35], is_row_byte).len()..];

@@ -58,6 +58,7 @@ fn after<'a>(literal: &[u8], mut text: &'a [u8]) -> Option<&'a [u8]> {
 }
 
 /// A text in lower case, which is looked for by the two rarest bytes of its first word.
+#[derive(Clone)]
 pub struct Literal {
     pub text: Vec<u8>,
     rarest: Pair,
@@ -161,7 +162,7 @@ impl Template {
     /// The texts that a match can start with.
     pub fn starts(&self) -> Vec<Literal> {
         match self.pieces.first() {
-            Some(Piece::Literal(literal)) => vec![Literal::new(&literal.text)],
+            Some(Piece::Literal(literal)) => vec![literal.clone()],
             Some(Piece::Field(Field::Phrase(phrases, _), _)) => {
                 phrases.iter().map(|(text, _)| Literal::new(text.as_bytes())).collect()
             }

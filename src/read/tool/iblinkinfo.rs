@@ -74,7 +74,7 @@ impl Tool for Reader {
         for (_, node) in self.fabric.nodes.unordered_mut().filter(|(_, node)| node.kind.is_none()) {
             if node.ports.keys().len() > 1 || node.ports.keys().any(|port| *port > 2) {
                 let lid = node.ports.values_mut().filter_map(|port| port.lid.take()).last();
-                (node.kind, node.ports.get_mut(0).lid) = (Some(NodeKind::Switch), lid);
+                (node.kind, node.ports.get_or_add(0).lid) = (Some(NodeKind::Switch), lid);
             }
         }
         let nodes: BTreeMap<Lid, Guid> =

@@ -26,7 +26,7 @@ impl Reader {
         node.description =
             group(&it, "name").map(|name| crate::read::cursor::name(name.trim().as_bytes()));
         if node.is_switch() {
-            let port = node.ports.get_mut(0);
+            let port = node.ports.get_or_add(0);
             (port.lid, port.lmc) = (group(&it, "lid").and_then(lid), parsed(&it, "lmc"));
         }
         (self.node, self.listed) = (Some(guid), self.listed + 1);
