@@ -7,6 +7,7 @@ pub mod fabric;
 pub mod host;
 pub mod identity;
 pub mod log;
+pub mod omissions;
 pub mod words;
 
 use std::cmp::Reverse;

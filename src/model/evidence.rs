@@ -1,14 +1,16 @@
 //! Everything that was read, as a bounded summary.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use super::fabric::{Fabric, Reading};
 use super::host::Host;
-use super::log::LogEvidence;
+use super::log::{Coarseness, LogEvidence};
+use super::omission::{Omission, OmissionKind};
 use super::{InputName, Name};
 use crate::wire::id::Guid;
+use crate::wire::number::counted;
 
 /// What the inputs say, ready to be diagnosed.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +34,33 @@ impl Evidence {
     /// The inputs that could not be read, or not whole. What could be read of them is kept.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
+    }
+
+    /// What the reading left out.
+    pub(crate) fn omissions(&self) -> Vec<Omission> {
+        let mut omissions = Vec::new();
+        let mut add = |kind, count: u64, text: String| {
+            if count > 0 {
+                omissions.push(Omission { kind, count, text });
+            }
+        };
+        let files = |skipped: bool| {
+            let problems = self.problems.iter().filter(|problem| problem.skipped == skipped);
+            problems.map(|problem| &problem.file).collect::<BTreeSet<_>>().len() as u64
+        };
+        let (failed, skipped) = (files(false), files(true));
+        let text = format!("Could not read all of {}.", counted(failed, "input"));
+        add(OmissionKind::Unread, failed, text);
+        let text = format!("Skipped {} with no text.", counted(skipped, "file"));
+        add(OmissionKind::Unread, skipped, text);
+        let text = format!("Left out {} from other times.", counted(self.out_of_time, "record"));
+        add(OmissionKind::OutOfTime, self.out_of_time, text);
+        if self.log.coarseness >= Coarseness::NoParticulars {
+            let text =
+                "The records were too varied to keep all their details; the counts are exact.";
+            add(OmissionKind::OverLimit, self.log.records(), text.to_owned());
+        }
+        omissions
     }
 }
 

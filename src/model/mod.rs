@@ -9,6 +9,7 @@ pub mod fact;
 pub mod host;
 pub mod incident;
 pub mod log;
+pub mod omission;
 pub mod source;
 pub mod stored;
 pub mod time;

@@ -11,6 +11,7 @@ use crate::model::InputName;
 use crate::model::evidence::Problem;
 use crate::model::host::Host;
 use crate::model::incident::{Incident, Observation};
+use crate::model::omission::Omission;
 
 const SCHEMA: u32 = 1;
 
@@ -38,6 +39,8 @@ struct Document<'a> {
     /// Lines that look like RDMA errors and were not understood.
     not_understood: NotUnderstood,
     problems: &'a [Problem],
+    /// What the report does not cover.
+    left_out: &'a [Omission],
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -82,6 +85,7 @@ pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> 
             samples: evidence.log.unknown_samples.iter().map(sample).collect(),
         },
         problems: &evidence.problems,
+        left_out: &report.left_out,
     };
     write(out, &document)
 }

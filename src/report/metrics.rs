@@ -129,6 +129,13 @@ pub fn write_state(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     });
     write_family(out, "incidents", "How many incidents are open.", &totals.into())?;
 
+    let mut left_out = Series::new();
+    for omission in &report.left_out {
+        let labels = vec![("kind", omission.kind.name().to_owned())];
+        *left_out.entry(labels).or_default() += omission.count as f64;
+    }
+    write_family(out, "left_out", "How much the incidents do not cover.", &left_out)?;
+
     let sizes = ["switch", "adapter", "link"]
         .into_iter()
         .zip(super::fabric::counts(&report.identities.map))

@@ -13,13 +13,15 @@ pub mod text;
 
 use crate::diagnose::identity::Identities;
 use crate::model::evidence::Evidence;
-use crate::model::incident::Incident;
+use crate::model::incident::{Incident, Severity};
+use crate::model::omission::Omission;
 
 /// A diagnosis, with what it was made from.
 pub struct Report<'a> {
     pub evidence: &'a Evidence,
     pub identities: Identities<'a>,
     pub incidents: Vec<Incident>,
+    pub left_out: Vec<Omission>,
     pub is_verbose: bool,
     pub lists_links: bool,
 }
@@ -28,6 +30,18 @@ impl<'a> Report<'a> {
     pub fn of(evidence: &'a Evidence) -> Self {
         let identities = Identities::of(evidence);
         let incidents = crate::diagnose::incidents(evidence, &identities);
-        Self { evidence, identities, incidents, is_verbose: false, lists_links: false }
+        let left_out = [evidence.omissions(), crate::diagnose::omissions::of(&identities)].concat();
+        Self { evidence, identities, incidents, left_out, is_verbose: false, lists_links: false }
+    }
+
+    /// What to say in place of a headline, if no incident is above `info`.
+    pub fn quiet_verdict(&self) -> Option<&'static str> {
+        if self.incidents.iter().any(|incident| incident.severity > Severity::Info) {
+            None
+        } else if self.left_out.iter().any(|omission| omission.kind.may_hide_failure()) {
+            Some("Cannot tell: not everything could be read, and the rest shows no failure")
+        } else {
+            Some("No RDMA failure found")
+        }
     }
 }

@@ -8,7 +8,6 @@ use super::Report;
 use super::terminal::{printable, severity_style};
 use crate::diagnose::words::after;
 use crate::model::incident::{Incident, Observation, Severity, Suggestion};
-use crate::model::log::Coarseness;
 use crate::model::time::{Clock, SECOND, Stamp};
 use crate::wire::number::counted;
 
@@ -167,50 +166,38 @@ fn briefly(out: &mut dyn Write, incidents: &[Incident]) -> io::Result<()> {
 /// Says what was read, so that silence is not taken for health.
 pub fn what_was_read(report: &Report<'_>) -> String {
     let evidence = report.evidence;
-    let is_quiet = report.incidents.iter().all(|incident| incident.severity == Severity::Info);
     let (lines, files) = (counted(evidence.lines, "line"), counted(evidence.files, "file"));
     let fabric = super::fabric::size(&report.identities.map);
     let hosts = &report.identities.hosts.views;
     let adapters: usize = hosts.values().map(|view| view.now.devices.len()).sum();
     let sentences = [
-        is_quiet.then(|| "No RDMA failure found.".to_owned()),
+        report.quiet_verdict().map(|verdict| format!("{verdict}.")),
         (evidence.files > 0 || fabric.is_none() && hosts.is_empty()).then(|| {
             format!(
                 "Read {lines} in {files}, with {}.",
                 counted(evidence.log.records(), "RDMA record")
             )
         }),
-        (evidence.out_of_time > 0).then(|| {
-            format!("Left out {} from other times.", counted(evidence.out_of_time, "record"))
-        }),
         (!hosts.is_empty()).then(|| {
             format!("Checked {} on {}.", counted(adapters, "adapter"), counted(hosts.len(), "host"))
         }),
         fabric.map(|size| format!("The fabric has {size}.")),
     ];
-    sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    let left_out = report.left_out.iter().map(|omission| omission.text.clone());
+    sentences.into_iter().flatten().chain(left_out).collect::<Vec<_>>().join(" ")
 }
 
 fn footer(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     let (evidence, log, verbose) = (report.evidence, &report.evidence.log, report.is_verbose);
     paragraph(out, "", &what_was_read(report))?;
-    if log.coarseness >= Coarseness::NoParticulars {
-        writeln!(
-            out,
-            "The records were too varied to keep all their details; the counts are exact."
-        )?;
-    }
+    // The other problems go to standard error.
     let skipped: Vec<_> = evidence.problems.iter().filter(|problem| problem.skipped).collect();
-    if !skipped.is_empty() {
-        writeln!(
-            out,
-            "Skipped {} with no text{}",
-            counted(skipped.len(), "file"),
-            if verbose { ":" } else { "; -v lists them." }
-        )?;
-    }
-    for problem in skipped.iter().filter(|_| verbose) {
+    let shown = if verbose { skipped.len() } else { SHOWN };
+    for problem in skipped.iter().take(shown) {
         writeln!(out, "  {}", printable(&problem.to_string()))?;
+    }
+    if skipped.len() > shown {
+        writeln!(out, "  and {} more (-v)", skipped.len() - shown)?;
     }
     if log.unknown > 0 {
         let lister = if verbose { "`ibwhy events --unknown` lists all:" } else { "-v lists them." };

@@ -12,7 +12,7 @@ use super::Report;
 use super::terminal::printable as text;
 use super::text::{what_was_read, when};
 use crate::diagnose::words::after;
-use crate::model::incident::{Incident, Observation, Severity};
+use crate::model::incident::{Incident, Observation};
 use crate::wire::number::counted;
 
 const MAX_INCIDENTS: usize = 50;
@@ -65,7 +65,8 @@ fn incident(report: &Report<'_>, it: &Incident) -> Markup {
 }
 
 pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
-    let first = report.incidents.first().filter(|it| it.severity > Severity::Info);
+    let verdict = report.quiet_verdict();
+    let title = verdict.or(report.incidents.first().map(|it| it.summary.as_str()));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -73,15 +74,15 @@ pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> 
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { (text(first.map_or("No RDMA failure found", |it| &it.summary))) }
+                title { (text(title.unwrap_or_default())) }
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body {
-                @if first.is_none() { h2 { "No RDMA failure found" } }
+                @if let Some(verdict) = verdict { h2 { (verdict) } }
                 @for it in report.incidents.iter().take(MAX_INCIDENTS) { (incident(report, it)) }
                 footer {
                     @if report.incidents.len() > MAX_INCIDENTS { p { "Left out: " (counted(report.incidents.len() - MAX_INCIDENTS, "lesser incident")) "." } }
-                    p { (what_was_read(report)) " Made by ibwhy " (env!("CARGO_PKG_VERSION")) "." }
+                    p { (text(&what_was_read(report))) " Made by ibwhy " (env!("CARGO_PKG_VERSION")) "." }
                     @for problem in report.evidence.problems() { p { "Not read: " (text(&problem.to_string())) } }
                 }
             }

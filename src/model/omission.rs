@@ -1,0 +1,45 @@
+//! What a report does not cover.
+
+use serde::Serialize;
+
+/// Something that was left out, in words that every format of a report shows.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+pub struct Omission {
+    pub kind: OmissionKind,
+    /// How many records, files or parts it concerns.
+    pub count: u64,
+    /// A whole sentence.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum OmissionKind {
+    /// Inputs that were not read, or not whole.
+    Unread,
+    /// Parts of a host or fabric that could not be checked.
+    Unchecked,
+    /// Records outside `--since` and `--until`.
+    OutOfTime,
+    /// What was given up to stay within a limit.
+    OverLimit,
+    /// Evidence that was given more than once, and ibwhy's own reports.
+    Repeated,
+}
+
+impl OmissionKind {
+    /// Whether a failure may lie in what was left out, so that no all-clear can be given.
+    pub fn may_hide_failure(self) -> bool {
+        matches!(self, Self::Unread | Self::Unchecked)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unread => "unread",
+            Self::Unchecked => "unchecked",
+            Self::OutOfTime => "out_of_time",
+            Self::OverLimit => "over_limit",
+            Self::Repeated => "repeated",
+        }
+    }
+}
