@@ -99,6 +99,5 @@ pub fn suffix(text: &[u8], is_part: impl Fn(u8) -> bool) -> &[u8] {
 
 /// `bytes` as a name. No host, device or description is longer than this keeps.
 pub fn name(bytes: &[u8]) -> crate::model::Name {
-    let bytes = &bytes[..bytes.len().min(255)];
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into(), Into::into)
+    String::from_utf8_lossy(&bytes[..bytes.len().min(255)]).into()
 }

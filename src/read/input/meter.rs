@@ -20,14 +20,18 @@ impl Meter {
     pub fn on(&self, stream: impl Read) -> impl Read {
         Metered(stream, self)
     }
+
+    pub fn check(&self) -> io::Result<()> {
+        if self.used.get() > self.limit.get() {
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, self.refusal));
+        }
+        Ok(())
+    }
 }
 
 impl<R: Read> Read for Metered<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Meter { used, limit, refusal } = self.1;
-        if used.get() > limit.get() {
-            return Err(io::Error::new(io::ErrorKind::FileTooLarge, *refusal));
-        }
-        self.0.read(buffer).inspect(|count| used.set(used.get() + *count as u64))
+        self.1.check()?;
+        self.0.read(buffer).inspect(|count| self.1.used.update(|used| used + *count as u64))
     }
 }

@@ -4,28 +4,38 @@ use std::io::{self, BufRead, BufReader, Read};
 
 /// Enough for a tar header, and to tell text from other data.
 const HEAD_BYTES: u64 = 4096;
-/// `xz -9` needs 65 MiB to unpack. zstd has a like limit of its own.
-const MAX_XZ_KIB: u32 = 130 << 10;
 /// A sparse file such as `lastlog` can start with terabytes of NULs.
 const MAX_ZEROS: u64 = 4 << 30;
 
 pub enum Content<'a> {
     /// Compressed data, unpacked as it is read.
     Packed(Box<dyn Read + 'a>),
-    Archive(Box<dyn Read + 'a>),
+    Tar(Box<dyn Read + 'a>),
+    Zip(Box<dyn Read + 'a>),
     /// UTF-8, or bytes that are mostly that.
     Text(Box<dyn Read + 'a>),
-    /// What it is, and what to do with it.
-    Unreadable(&'static str),
+    /// It may hold logs. Says what it is, and what to do with it.
+    Unsupported(&'static str),
+    Binary,
+    /// What a file system knew about other files.
+    Attributes,
 }
 
-const BINARY: &str = "binary data, not text";
+/// How files start that hold logs in a form that is not read.
+const UNSUPPORTED: [(&[u8], &str); 6] = [
+    (b"LPKSHHRH", "a binary journal: pipe in journalctl --file FILE"),
+    (b"7z\xbc\xaf\x27\x1c", "a 7z archive: unpack it first"),
+    (b"Rar!\x1a\x07", "a RAR archive: unpack it first"),
+    (b"\x04\x22\x4d\x18", "LZ4 data: pipe it through lz4cat"),
+    (b"LZIP\x01", "lzip data: pipe it through lzip -dc"),
+    (b"\x1f\x9d", "data packed by compress: pipe it through zcat"),
+];
 
-/// The first bytes of `stream`, and the error that cut them short.
-fn head(stream: &mut impl Read) -> (Vec<u8>, Option<io::Error>) {
+/// The first bytes of `stream`, and all of it.
+fn peek(mut stream: impl Read) -> (Vec<u8>, impl Read) {
     let mut head = Vec::with_capacity(HEAD_BYTES as usize);
-    let error = stream.take(HEAD_BYTES).read_to_end(&mut head).err();
-    (head, error)
+    let error = stream.by_ref().take(HEAD_BYTES).read_to_end(&mut head).err();
+    (head.clone(), io::Cursor::new(head).chain(Failing(error)).chain(stream))
 }
 
 /// Gives an error that was met while looking ahead, at its proper place.
@@ -65,36 +75,36 @@ fn after_zeros<'a>(stream: impl Read + 'a) -> io::Result<Content<'a>> {
         }
         stream.consume(length);
     }
-    Ok(Content::Unreadable(BINARY))
+    Ok(Content::Binary)
 }
 
-pub fn open<'a>(mut stream: impl Read + 'a) -> io::Result<Content<'a>> {
-    let (head, error) = head(&mut stream);
-    let whole = io::Cursor::new(head.clone()).chain(Failing(error)).chain(stream);
+fn text<'a>(stream: impl Read + 'a) -> Content<'a> {
+    let (head, whole) = peek(encoding_rs_io::DecodeReaderBytes::new(stream));
+    if is_binary(&head) { Content::Binary } else { Content::Text(Box::new(whole)) }
+}
+
+pub fn open<'a>(stream: impl Read + 'a) -> io::Result<Content<'a>> {
+    let (head, whole) = peek(stream);
     Ok(match head.as_slice() {
         [0x1f, 0x8b, ..] => Content::Packed(Box::new(flate2::read::MultiGzDecoder::new(whole))),
-        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Content::Packed(Box::new(
-            lzma_rust2::XzReader::new_mem_limit(BufReader::new(whole), true, MAX_XZ_KIB),
-        )),
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+            Content::Packed(Box::new(super::xz::Decoder::new(BufReader::new(whole))))
+        }
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             Content::Packed(Box::new(zstd::Decoder::new(whole)?))
         }
-        _ if head.get(257..262) == Some(b"ustar") => Content::Archive(Box::new(whole)),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0xef, 0xbb, 0xbf, ..] => {
-            Content::Text(Box::new(encoding_rs_io::DecodeReaderBytes::new(whole)))
+        // The start of a block follows, or the end of an empty stream.
+        [b'B', b'Z', b'h', b'1'..=b'9', 0x31 | 0x17, ..] => {
+            Content::Packed(Box::new(bzip2::read::MultiBzDecoder::new(whole)))
         }
-        [b'P', b'K', 3, 4, ..] => Content::Unreadable("a zip archive: unzip it first"),
-        [b'B', b'Z', b'h', b'1'..=b'9', b'1', ..] => {
-            Content::Unreadable("bzip2 data: pipe it through bzcat")
-        }
-        _ if head.starts_with(b"LPKSHHRH") => {
-            Content::Unreadable("a binary journal: pipe in journalctl --file FILE")
-        }
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Content::Zip(Box::new(whole)),
+        _ if head.get(257..262) == Some(b"ustar") => Content::Tar(Box::new(whole)),
+        // macOS puts a file's attributes beside it as `._name`, and a folder's into `.DS_Store`.
+        [0, 5, 0x16, 7, ..] | [0, 0, 0, 1, b'B', b'u', b'd', b'1', ..] => Content::Attributes,
         [0, 0, 0, 0, ..] => after_zeros(whole)?,
-        [1..=255, 0, 1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, 0, 1..=255, ..] => {
-            Content::Unreadable("binary data, or UTF-16 with no byte-order mark: save it as UTF-8")
-        }
-        _ if is_binary(&head) => Content::Unreadable(BINARY),
-        _ => Content::Text(Box::new(whole)),
+        _ => match UNSUPPORTED.iter().find(|(start, _)| head.starts_with(start)) {
+            Some((_, reason)) => Content::Unsupported(reason),
+            None => text(whole),
+        },
     })
 }
