@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use std::path::{Component, Path};
 
 use bstr::ByteSlice;
-use zip::read::{ArchiveOffset, Config, ZipIterable};
+use zip::read::{ArchiveOffset, Config};
+use zip::unstable::read::ZipIterable;
 
 use super::meter::Meter;
 use super::{Nesting, Walk, problem};
