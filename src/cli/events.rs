@@ -12,8 +12,11 @@ use super::Outcome;
 use super::inputs::{InputArgs, complain_of_problems};
 use super::live::stop_on_signal;
 use super::output::{self, Format, FormatArg};
+use crate::model::evidence::Evidence;
+use crate::model::omission::OmissionKind;
 use crate::read::log::Item;
 use crate::report::event;
+use crate::report::terminal::printable;
 use crate::run::follow::{POLL, Tail};
 
 /// List every decoded record, in input order
@@ -68,6 +71,17 @@ fn follow(inputs: &InputArgs, write: Writer, unknown: bool) -> anyhow::Result<Ou
     Ok(Outcome::Clean)
 }
 
+/// Standard output holds only records, so this goes to standard error.
+fn say_what_is_left_out(evidence: &Evidence) -> Outcome {
+    for problem in evidence.problems().iter().filter(|problem| problem.skipped) {
+        output::complain(&printable(&format!("skipped {problem}")));
+    }
+    for omission in evidence.omissions().iter().filter(|it| it.kind != OmissionKind::Unread) {
+        output::complain(&omission.text);
+    }
+    complain_of_problems(evidence)
+}
+
 pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     let inputs = args.inputs.or_standard_input("events")?;
     let write: Writer = match args.format.format {
@@ -86,7 +100,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
             }
             if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        outcome = evidence.map(|evidence| complain_of_problems(&evidence));
+        outcome = evidence.map(|evidence| say_what_is_left_out(&evidence));
         result
     })?;
     outcome

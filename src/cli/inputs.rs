@@ -5,14 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use jiff::tz::TimeZone;
 
 use super::Outcome;
 use super::output::complain;
 use crate::model::evidence::Evidence;
-use crate::model::time::{Clock, Stamp};
 use crate::read::Reading;
 use crate::read::input::{self, Walk};
 use crate::read::log::{Sharing, Sink};
@@ -23,7 +22,8 @@ const PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 pub struct InputArgs {
-    /// Files, folders, tar archives (gzip, xz and zstd are unpacked), or - for standard input
+    /// Files, folders, tar and zip archives (gzip, bzip2, xz and zstd are unpacked), or - for
+    /// standard input
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
 
@@ -35,7 +35,7 @@ pub struct InputArgs {
     #[arg(long, value_name = "TIME")]
     since: Option<String>,
 
-    /// Leave out records from after this
+    /// Leave out records from after this; a date stands for the end of that day
     #[arg(long, value_name = "TIME")]
     until: Option<String>,
 
@@ -66,34 +66,9 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("give seconds, from 0.01 to 86400")
 }
 
-fn moment(text: &str, window: &Window) -> anyhow::Result<Stamp> {
-    let age = text
-        .parse::<jiff::Span>()
-        .and_then(|age| TimeZone::UTC.to_datetime(jiff::Timestamp::now()).checked_sub(age.abs()));
-    let time = age.map(|then| Stamp::on(Clock::Utc, then)).or_else(|_| text.parse());
-    Ok(window.place(time.ok().with_context(|| {
-        format!("'{text}' is no time such as 2026-03-03, '2026-03-03 10:15' or 2h")
-    })?))
-}
-
 impl InputArgs {
     pub fn window(&self) -> anyhow::Result<Window> {
-        let is_age = |text: &Option<String>| {
-            text.as_ref().is_some_and(|text| text.parse::<jiff::Span>().is_ok())
-        };
-        // An age is measured on this host's clock, so logs with no zone are taken to be on it too.
-        let zone = self
-            .timezone
-            .clone()
-            .or_else(|| (is_age(&self.since) || is_age(&self.until)).then(TimeZone::system));
-        let window = Window {
-            zone: zone.map(|zone| (zone, jiff::Timestamp::now())),
-            since: None,
-            until: None,
-        };
-        let place =
-            |text: &Option<String>| text.as_deref().map(|text| moment(text, &window)).transpose();
-        Ok(Window { since: place(&self.since)?, until: place(&self.until)?, ..window })
+        super::period::window(self.since.as_deref(), self.until.as_deref(), self.timezone.as_ref())
     }
 
     /// With no inputs, standard input is read, unless a person would have to type it.

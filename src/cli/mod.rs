@@ -9,6 +9,7 @@ mod host;
 mod inputs;
 mod live;
 mod output;
+mod period;
 mod query;
 mod scan;
 mod serve;
