@@ -8,6 +8,14 @@ use crate::wire::counter::Counter;
 /// Raw values, by the names that their source gave them.
 pub type Counters = BTreeMap<Name, u64>;
 
+/// Adds readings whose order is unknown, so that none hides a higher one.
+pub fn keep_highest(counters: &mut Counters, others: impl IntoIterator<Item = (Name, u64)>) {
+    for (name, value) in others {
+        let known = counters.entry(name).or_default();
+        *known = value.max(*known);
+    }
+}
+
 /// One error counter that is not zero.
 #[derive(Clone, Copy, Debug)]
 pub struct Count<'a> {

@@ -35,6 +35,7 @@ pub struct Event {
     Eq,
     PartialOrd,
     Ord,
+    Hash,
     Serialize,
     Deserialize,
     schemars::JsonSchema,
@@ -49,6 +50,9 @@ pub struct Instance {
     pub tid: Option<u32>,
     /// Its first line, cut to a few hundred bytes, with keys masked.
     pub text: String,
+    /// Whether it was read from an event line.
+    #[serde(skip)]
+    pub is_relayed: bool,
 }
 
 /// What a record shares with its repeats. Names are as printed.

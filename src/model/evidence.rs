@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::fabric::{Fabric, Reading};
 use super::host::Host;
-use super::log::{Coarseness, LogEvidence};
+use super::log::{Coarseness, LogEvidence, MAX_FACTS};
 use super::omission::{Omission, OmissionKind};
 use super::{InputName, Name};
 use crate::wire::id::Guid;
-use crate::wire::number::counted;
+use crate::wire::number::{counted, grouped};
 
 /// What the inputs say, ready to be diagnosed.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +25,10 @@ pub struct Evidence {
     pub(crate) manager: Option<String>,
     /// How many records lay outside the time that was asked for.
     pub(crate) out_of_time: u64,
+    /// How many lines ibwhy itself had printed for people or for other programs.
+    pub(crate) own_lines: u64,
+    /// How many listings and snapshots were copies of others.
+    pub(crate) repeated_listings: u64,
     pub(crate) files: u64,
     pub(crate) lines: u64,
     pub(crate) problems: Vec<Problem>,
@@ -60,7 +64,30 @@ impl Evidence {
                 "The records were too varied to keep all their details; the counts are exact.";
             add(OmissionKind::OverLimit, self.log.records(), text.to_owned());
         }
+        if self.log.has_lost_facts {
+            let limit = grouped(MAX_FACTS as u64);
+            let text = format!("Kept only {limit} of the addresses and other facts about hosts.");
+            add(OmissionKind::OverLimit, 1, text);
+        }
+        for (count, what) in [(self.log.repeats, "record"), (self.repeated_listings, "listing")] {
+            let text = format!("Passed over {} given more than once.", counted(count, what));
+            add(OmissionKind::Repeated, count, text);
+        }
+        let text = format!("Passed over {} of ibwhy's own output", counted(self.own_lines, "line"));
+        if self.is_only_own_output() {
+            let text = format!("{text}; give it the files that the report was made from.");
+            add(OmissionKind::Unread, self.own_lines, text);
+        } else {
+            add(OmissionKind::Repeated, self.own_lines, format!("{text}."));
+        }
         omissions
+    }
+
+    /// Empty lines and a host's table are not counted as ibwhy's, so a fifth is enough.
+    fn is_only_own_output(&self) -> bool {
+        let has_evidence =
+            self.log.records() > 0 || !self.fabrics.is_empty() || !self.hosts.is_empty();
+        !has_evidence && self.own_lines * 5 > self.lines
     }
 }
 

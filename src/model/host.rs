@@ -134,6 +134,11 @@ impl Device {
 }
 
 impl Host {
+    /// Output that names no host goes by its file's path.
+    pub fn is_named(&self) -> bool {
+        !self.name.contains('/')
+    }
+
     pub fn device(&self, name: &str) -> Option<&Device> {
         self.devices.iter().find(|device| device.goes_by(name))
     }

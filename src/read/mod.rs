@@ -1,6 +1,7 @@
 //! Text and files into the model.
 
 mod carrier;
+mod copies;
 mod cursor;
 mod dialect;
 pub mod hex;
@@ -62,6 +63,7 @@ impl Reading<'_> {
         evidence.out_of_time = out_of_time;
         evidence.problems.extend(problems);
         evidence.problems.sort();
+        evidence.problems.dedup();
         evidence.fabrics.sort_by(|a, b| a.input.cmp(&b.input));
         evidence.hosts.sort_by(|a, b| a.0.cmp(&b.0));
         evidence.readings.sort_by(|a, b| a.input.cmp(&b.input));
@@ -71,8 +73,14 @@ impl Reading<'_> {
     /// All evidence in the inputs that `walk` goes through.
     pub fn evidence(self, walk: impl FnOnce(&mut Walk<'_>)) -> Evidence {
         let mut log = crate::model::log::LogEvidence::default();
+        let mut relayed = copies::Relayed::default();
         let mut summarise = |input: &InputName, item| {
             match item {
+                Item::Event(event)
+                    if event.instance.is_relayed && relayed.is_copy(input, &event) =>
+                {
+                    log.repeats += 1
+                }
                 Item::Event(event) => log.add(input, event),
                 Item::Fact { fact, .. } => log.add_fact(input, fact),
                 Item::Unknown { line, text } => log.add_unknown(input, line, text),
@@ -80,8 +88,12 @@ impl Reading<'_> {
             }
             ControlFlow::Continue(())
         };
-        let evidence = self.items(&mut summarise, walk);
+        let mut evidence = self.items(&mut summarise, walk);
         evidence.log.facts.iter().for_each(|(fact, input)| log.add_fact(input, fact.clone()));
+        log.has_lost_facts |= evidence.log.has_lost_facts;
+        log.fingerprints = std::mem::take(&mut evidence.log.fingerprints);
+        log.drop_copies();
+        copies::drop_copied_listings(&mut evidence);
         Evidence { log, ..evidence }
     }
 }

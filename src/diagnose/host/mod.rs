@@ -3,11 +3,11 @@
 mod checks;
 mod counts;
 mod odd;
+mod readings;
 
 use std::collections::BTreeMap;
 
 use super::cause::{Cause, Subject};
-use super::identity::short;
 use super::words::few;
 use crate::model::counters::{Count, errors};
 use crate::model::evidence::Evidence;
@@ -41,40 +41,6 @@ pub struct Finding {
 pub struct Hosts<'a> {
     pub views: BTreeMap<&'a str, View<'a>>,
     pub findings: Vec<Finding>,
-}
-
-/// Adds what a tool's output tells, where `host` lacks it.
-fn fill(host: &mut Host, other: &Host) {
-    for new in &other.devices {
-        let device = host.device_mut(&new.name);
-        device.model = device.model.take().or_else(|| new.model.clone());
-        device.firmware = device.firmware.take().or_else(|| new.firmware.clone());
-        device.counters =
-            new.counters.clone().into_iter().chain(std::mem::take(&mut device.counters)).collect();
-        for new in &new.ports {
-            let port = device.port_mut(new.port);
-            (port.state, port.rate, port.link_layer) = (
-                port.state.or(new.state),
-                port.rate.or(new.rate),
-                port.link_layer.or(new.link_layer),
-            );
-            (port.lid, port.guid, port.netdev) = (
-                port.lid.or(new.lid),
-                port.guid.or(new.guid),
-                port.netdev.take().or_else(|| new.netdev.clone()),
-            );
-            port.gids.extend(
-                new.gids.iter().filter(|gid| !port.gids.contains(gid)).cloned().collect::<Vec<_>>(),
-            );
-            port.faults.extend_from_slice(&new.faults);
-            port.counters = new
-                .counters
-                .clone()
-                .into_iter()
-                .chain(std::mem::take(&mut port.counters))
-                .collect();
-        }
-    }
 }
 
 impl View<'_> {
@@ -126,25 +92,7 @@ pub fn subject(device: Option<&Device>, port: Option<u8>) -> Subject {
 
 impl<'a> Hosts<'a> {
     pub fn of(evidence: &'a Evidence) -> Self {
-        let mut readings: BTreeMap<&str, Vec<&Host>> = BTreeMap::new();
-        for (_, host) in &evidence.hosts {
-            readings
-                .entry(if host.name.contains('/') { &host.name } else { short(&host.name) })
-                .or_default()
-                .push(host);
-        }
-        let mut hosts = Self::default();
-        for (name, mut readings) in readings {
-            // A copy of sysfs has no time, and is what the user asks about.
-            readings.sort_by_key(|host| (host.is_whole, host.taken.is_none(), host.taken));
-            let Some(latest) = readings.pop() else { continue };
-            let mut now = Host { name: name.to_owned(), ..latest.clone() };
-            readings.iter().filter(|host| !host.is_whole).for_each(|other| fill(&mut now, other));
-            hosts.views.insert(
-                name,
-                View { now, before: readings.last().copied().filter(|host| host.is_whole) },
-            );
-        }
+        let mut hosts = Self { views: readings::views(evidence), findings: Vec::new() };
         hosts.findings = hosts
             .views
             .values()

@@ -14,6 +14,8 @@ use crate::model::time::Stamp;
 pub struct Carrier<'a> {
     pub time: Option<Stamp>,
     pub host: Option<&'a [u8]>,
+    /// The rank or file that a launcher or `grep` names, where it mixes the lines of several.
+    pub stream: Option<&'a [u8]>,
     /// OpenSM's thread. Its threads' lines are mixed.
     pub thread: Option<u32>,
     /// What is left of the line.

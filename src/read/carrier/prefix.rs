@@ -55,8 +55,9 @@ fn bracketed_label<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Op
     let has_stream = cursor.expect("<stdout>").or_else(|| cursor.expect("<stderr>")).is_some();
     // A bare `[10]` may be the offset of a dump's row.
     let bare = cursor.expect(":").map(|()| label);
-    (has_stream || label.starts_with(b"ID ") || number.or(bare).is_some_and(is_number))
-        .then_some(())
+    let is_label =
+        has_stream || label.starts_with(b"ID ") || number.or(bare).is_some_and(is_number);
+    is_label.then(|| carrier.stream = carrier.stream.or(Some(label)))
 }
 
 /// `(Worker pid=91, ip=192.0.2.7)`.
@@ -136,9 +137,9 @@ fn kmsg<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()> {
 }
 
 /// `12: `. A dump's offset is longer.
-fn srun<'a>(cursor: &mut Cursor<'a>, _: &mut Carrier<'a>) -> Option<()> {
-    cursor.word(|byte| byte.is_ascii_digit()).filter(|rank| rank.len() < 7)?;
-    cursor.expect(": ")
+fn srun<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()> {
+    let rank = cursor.word(|byte| byte.is_ascii_digit()).filter(|rank| rank.len() < 7)?;
+    cursor.expect(": ").map(|()| carrier.stream = carrier.stream.or(Some(rank)))
 }
 
 /// pdsh's and clush's `gpu7: `, `dmesg -x`'s `kern  :err   : `, and grep's `job.out:88:`.
@@ -152,7 +153,8 @@ fn labelled<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()
         let is_file = word.contains(&b'/')
             || [".log", ".out", ".err", ".txt"].iter().any(|end| word.ends_with_str(end));
         cursor.attempt(|it| it.decimal::<u64>().and_then(|_| it.expect(":")));
-        return (is_file && !word.contains_str(".c") && !word.ends_with(b".h")).then_some(());
+        let is_source = word.contains_str(".c") || word.ends_with(b".h");
+        return (is_file && !is_source).then(|| carrier.stream = Some(word));
     }
     let is_first = carrier.host.is_none() && carrier.time.is_none();
     if !is_first || word.find_byteset("_/").is_some() || DeviceName::classify(word).is_some() {

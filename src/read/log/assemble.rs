@@ -16,6 +16,7 @@ use crate::read::pattern::rule::{Meaning, Step};
 /// The lines of a record lie within this many lines of its first.
 pub const WINDOW_LINES: u64 = 200;
 const MAX_WAITING: usize = 256;
+/// Repeats of any further facts are passed on.
 const MAX_FACTS: usize = 1 << 16;
 /// A whole dump has this many rows before its last.
 const EARLIER_ROWS: u64 = 3;
@@ -192,8 +193,7 @@ impl Assembler {
         for (line, fragment) in &mut fragments.all {
             let line = *line;
             // Scanners leave out some repeats of a fact, so a repeat must change nothing.
-            if matches!(fragment, Fragment::Fact(fact) if self.facts.len() >= MAX_FACTS || self.facts.contains(fact))
-            {
+            if matches!(fragment, Fragment::Fact(fact) if self.facts.contains(fact)) {
                 continue;
             }
             self.pass_on(line, emit);
@@ -214,7 +214,9 @@ impl Assembler {
         match fragment {
             Fragment::Relayed(item) => self.queue.waiting.push_back(Waiting::Done(item)),
             Fragment::Fact(fact) => {
-                self.facts.insert(fact.clone());
+                if self.facts.len() < MAX_FACTS {
+                    self.facts.insert(fact.clone());
+                }
                 self.queue.push_done(Item::Fact { line, fact });
             }
             Fragment::Unknown(text) if !self.covered.contains(&line) => {

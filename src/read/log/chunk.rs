@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use memchr::{memchr2, memchr3, memrchr2};
 use regex::bytes::Regex;
 
+use crate::read::tool::own_report;
+
 /// A longer line is no log line, and is skipped.
 pub const MAX_LINE: usize = 1 << 20;
 /// How much before its start, and after its end, the reading of a line may depend on.
@@ -38,6 +40,10 @@ impl Chunk {
 
     pub fn own_text(&self) -> &[u8] {
         &self.buffer[self.own.clone()]
+    }
+
+    pub fn blank(&mut self, range: Range<usize>) {
+        self.buffer[range].fill(b' ');
     }
 
     /// Every other has some of the lines before its own.
@@ -89,6 +95,8 @@ pub struct Chunker<R> {
     /// How many lines the chunks so far have owned.
     pub lines: u64,
     pub first_long_line: Option<u64>,
+    /// How many over-long lines were reports of ibwhy's, and so no loss.
+    pub long_reports: u64,
     /// Why the stream ended early. What came before is kept.
     pub error: Option<io::Error>,
 }
@@ -106,6 +114,7 @@ impl<R: Read> Chunker<R> {
             is_over: false,
             lines: 0,
             first_long_line: None,
+            long_reports: 0,
             error: None,
         }
     }
@@ -143,7 +152,13 @@ impl<R: Read> Chunker<R> {
         let line = self.clean_end..first_end.unwrap_or(chunk.length);
         if self.is_skipping || line.len() > MAX_LINE {
             let before = &chunk.buffer[self.own_start..line.start];
-            self.first_long_line.get_or_insert_with(|| self.lines + count_lines(before) + 1);
+            if self.is_skipping {
+                // It was judged by its start.
+            } else if own_report::is_json(&chunk.buffer[line.clone()]) {
+                self.long_reports += 1;
+            } else {
+                self.first_long_line.get_or_insert_with(|| self.lines + count_lines(before) + 1);
+            }
             self.is_skipping = first_end.is_none();
             fresh = line.start;
             Self::remove(chunk, line);

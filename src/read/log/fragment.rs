@@ -5,6 +5,7 @@ use crate::model::fact::Fact;
 use crate::model::time::Stamp;
 use crate::read::pattern::draft::Draft;
 use crate::read::pattern::rule::Rule;
+use crate::read::tool::Sighting;
 
 use super::row::Row;
 
@@ -45,6 +46,9 @@ pub struct Fragments {
     /// The line that is being read.
     pub line: u64,
     pub all: Vec<(u64, Fragment)>,
+    pub sightings: Vec<Sighting>,
+    /// How many lines were passed over, as ibwhy had printed them.
+    pub own_lines: u64,
 }
 
 impl Fragments {

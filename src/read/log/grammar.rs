@@ -5,8 +5,10 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::prefilter::{Prefilter, WINDOW};
+use crate::model::source::Source;
 use crate::read::dialect;
 use crate::read::pattern::rule::{Dialect, Rule};
+use crate::read::tool::{self, ToolId};
 
 /// The rows of a CQE dump hold these, or follow a row that does.
 const ROW_SIGNS: [&[u8]; 6] = [
@@ -35,6 +37,8 @@ pub enum Sign {
     Row,
     /// A line that ibwhy wrote.
     Stored,
+    /// A line that a tool may have printed.
+    Tool(ToolId),
 }
 
 /// What to look for, so that no match of `rule` is missed.
@@ -57,6 +61,12 @@ pub struct Grammar {
     pub prefilter: Prefilter<Sign>,
 }
 
+impl Grammar {
+    pub fn sources(&self) -> impl Iterator<Item = Source> {
+        self.dialects.iter().map(|dialect| dialect.source)
+    }
+}
+
 pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     let dialects: &'static [Dialect] = dialect::all().leak();
     let starts = (0..).zip(dialects).flat_map(|(dialect, it)| {
@@ -65,7 +75,8 @@ pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     let prefilter = Prefilter::new(
         starts
             .chain(ROW_SIGNS.map(|text| (text, Sign::Row)))
-            .chain(super::relay::SIGNS.map(|text| (text, Sign::Stored))),
+            .chain(super::relay::SIGNS.map(|text| (text, Sign::Stored)))
+            .chain(tool::long_hints().map(|(text, tool)| (text, Sign::Tool(tool)))),
     );
     Grammar { dialects, prefilter }
 });

@@ -29,6 +29,12 @@ impl<'a> Line<'a> {
         Self { text, range: start..end }
     }
 
+    /// Where the first line starts that does not start before `offset`.
+    pub fn start_from(text: &[u8], offset: usize) -> usize {
+        let Some(before) = offset.checked_sub(1) else { return 0 };
+        memchr2(b'\n', b'\r', &text[before..]).map_or(text.len(), |length| offset + length)
+    }
+
     pub fn alone(text: &'a [u8]) -> Self {
         Self { text, range: 0..text.len() }
     }

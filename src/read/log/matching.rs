@@ -49,7 +49,7 @@ pub fn find_starts(
                     literal.places(text, |start| starts.push((start, id)));
                 }
             }
-            Sign::Neighbour(_) | Sign::Row | Sign::Stored => {}
+            Sign::Neighbour(_) | Sign::Row | Sign::Stored | Sign::Tool(_) => {}
         }
     }
     starts.sort_unstable();

@@ -10,6 +10,7 @@ mod grammar;
 pub(super) mod line;
 mod matching;
 mod origin;
+mod own_line;
 mod parse;
 mod prefilter;
 mod relay;
@@ -18,14 +19,17 @@ mod sample;
 mod scan;
 
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 use std::io::Read;
 use std::ops::ControlFlow;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
+use rustc_hash::FxBuildHasher;
 
 use self::assemble::Assembler;
-use self::chunk::{Chunk, Chunker, MAX_LINE};
+use self::chunk::{AHEAD, Chunk, Chunker, MAX_LINE};
 use self::fragment::Fragments;
+pub(super) use self::prefilter::WINDOW;
 pub use self::sample::masked;
 use self::scan::Scanner;
 use crate::model::InputName;
@@ -33,7 +37,7 @@ use crate::model::event::Event;
 use crate::model::evidence::Evidence;
 use crate::model::fact::{Claim, Fact};
 use crate::model::time::Stamp;
-use crate::read::tool::{Recognised, Tools};
+use crate::read::tool::Tools;
 
 /// Something that a log holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,8 +100,6 @@ struct Job {
 struct Scanned {
     chunk: Chunk,
     fragments: Fragments,
-    /// Only of an input's first chunk.
-    tools: Option<Recognised>,
 }
 
 enum Pending {
@@ -109,9 +111,26 @@ impl Job {
     fn run(self, scanner: &mut Scanner) {
         let Self { chunk, mut fragments, reply } = self;
         scanner.scan(&chunk, &mut fragments);
-        let tools = chunk.is_first().then(|| Recognised::in_text(chunk.own_text()));
         // The reader holds the other end until it has the reply.
-        let _ = reply.send(Scanned { chunk, fragments, tools });
+        let _ = reply.send(Scanned { chunk, fragments });
+    }
+}
+
+impl Scanned {
+    fn read_tools(&mut self, input: &InputName, tools: &mut Tools<'_>) {
+        let Self { chunk, fragments } = self;
+        if chunk.is_first() {
+            tools.begin(input);
+        }
+        let hidden =
+            tools.read(chunk.text(), chunk.own.clone(), chunk.first_line, &fragments.sightings);
+        if !hidden.is_empty() {
+            tools.evidence().own_lines += hidden.len() as u64;
+            hidden.into_iter().for_each(|line| chunk.blank(line));
+            // A used scanner would leave out the facts that it has already told.
+            Scanner::default().scan(chunk, fragments);
+        }
+        tools.evidence().own_lines += fragments.own_lines;
     }
 }
 
@@ -195,12 +214,9 @@ impl<'a> LogReader<'a> {
                     self.tools.finish();
                 }
                 Pending::Chunk(_, reply) => {
-                    let Scanned { chunk, mut fragments, tools } =
-                        reply.recv().expect("a worker answers every job");
-                    if let Some(tools) = tools {
-                        self.tools.begin(name, tools);
-                    }
-                    self.tools.read(chunk.own_text());
+                    let mut scanned = reply.recv().expect("a worker answers every job");
+                    scanned.read_tools(name, &mut self.tools);
+                    let Scanned { chunk, mut fragments } = scanned;
                     self.spare.push(chunk);
                     self.assembler.add_all(&mut fragments, &mut emit);
                     self.spare_fragments.push(fragments);
@@ -213,9 +229,13 @@ impl<'a> LogReader<'a> {
     pub fn read(&mut self, name: &InputName, text: impl Read) -> Vec<String> {
         self.inputs += 1;
         let mut chunker = Chunker::new(text, self.sharing.chunk_bytes);
+        let mut head = 0;
         while !self.is_stopped
             && let Some(mut chunk) = chunker.next(&mut self.spare)
         {
+            if chunk.is_first() {
+                head = FxBuildHasher.hash_one(&chunk.text()[..chunk.text().len().min(AHEAD)]);
+            }
             chunk.input = self.inputs;
             let (reply, answer) = bounded(1);
             let fragments = self.spare_fragments.pop().unwrap_or_default();
@@ -228,6 +248,9 @@ impl<'a> LogReader<'a> {
         }
         self.pending.push_back(Pending::End(name.clone()));
         self.lines += chunker.lines;
+        let evidence = self.tools.evidence();
+        evidence.own_lines += chunker.long_reports;
+        evidence.log.fingerprints.insert(name.clone(), (head, chunker.lines));
         let long = |line| {
             format!("line {line} is longer than {} MiB; such lines were skipped", MAX_LINE >> 20)
         };

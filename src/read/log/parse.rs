@@ -11,7 +11,7 @@ use super::line::Line;
 use super::matching::{Match, find_matches, find_starts, near};
 use super::origin::Origin;
 use super::prefilter::{Hit, Room, WINDOW};
-use super::{row, sample};
+use super::{own_line, row, sample};
 use crate::read::carrier::{Carrier, json};
 use crate::read::cursor::name;
 use crate::read::pattern::draft::Draft;
@@ -105,6 +105,10 @@ impl LineParser {
                 rule.template.match_at(own, *start, &mut Draft::default()).is_some()
             })
         };
+        if !starts.is_empty() && own_line::is_own(own) {
+            out.own_lines += 1;
+            return;
+        }
         // Earlier rules tell more: a status says more than the call that returned it.
         find_matches(&self.starts, text, true, &mut self.matches);
         let count = self.matches.partition_point(|found| found.start < own.len());

@@ -53,6 +53,7 @@ pub fn read(text: &[u8]) -> Option<Option<Fragment>> {
     let item = match content {
         Content::Event(mut event) => {
             event.signature.host = event.signature.host.or_else(label);
+            event.instance.is_relayed = true;
             Item::Event(*event)
         }
         Content::Fact { line, fact } => {

@@ -13,6 +13,7 @@ use super::prefilter::{Hit, Room, WINDOW};
 use crate::read::cursor::Cursor;
 use crate::read::pattern::rule::Meaning;
 use crate::read::pattern::trouble::speaks_of_trouble;
+use crate::read::tool;
 
 const MAX_REMEMBERED: usize = 1 << 16;
 /// In a longer line, judging each hit would cost more than reading the line.
@@ -55,7 +56,11 @@ impl Told {
     fn is_worth_reading(&mut self, line: &Line<'_>, hits: &[Hit<Sign>]) -> bool {
         let (mut has_word, mut fact) = (false, None);
         for hit in hits {
-            let Sign::Start(id) = hit.what else { return true };
+            let id = match hit.what {
+                Sign::Start(id) => id,
+                Sign::Tool(_) => continue,
+                Sign::Neighbour(_) | Sign::Row | Sign::Stored => return true,
+            };
             match id.get().1.meaning {
                 Meaning::Vocabulary => has_word = true,
                 Meaning::Facts(_) => fact = fact.or(Some(hit.place.saturating_sub(hit.lead))),
@@ -86,12 +91,24 @@ impl Scanner {
         let text = chunk.text();
         let (mut counted, mut read_up_to) = (chunk.own.start, chunk.own.start);
         fragments.all.clear();
-        fragments.line = chunk.first_line;
+        (fragments.line, fragments.own_lines) = (chunk.first_line, 0);
         // A hit also makes its neighbours worth reading, and may itself lie in another chunk.
         let first = Line::around(text, chunk.own.start).previous();
         let from = first.map_or(chunk.own.start, |line| line.range.start);
-        let searched = &text[..text.len().min(chunk.own.end + BEHIND)];
+        // The last line whose sighting may wake a reader here is searched whole.
+        let end = Line::start_from(text, text.len().min(chunk.own.end + tool::LEAD));
+        let searched = &text[..text.len().min(end.max(chunk.own.end + BEHIND))];
         let mut later = GRAMMAR.prefilter.search(searched, from, &mut self.room);
+        let hints = later.iter().filter_map(|hit| match hit.what {
+            Sign::Tool(tool) => Some((hit.place, tool)),
+            _ => None,
+        });
+        tool::find_sightings(
+            text,
+            chunk.own.start..searched.len(),
+            hints,
+            &mut fragments.sightings,
+        );
         let mut after_row: Option<Line<'_>> = None;
         loop {
             let is_after_row = after_row.is_some();

@@ -176,7 +176,7 @@ impl Draft {
         let Self { host, device, port, peer, time, qpn, wqe_counter, tid, .. } = self;
         Some(Event {
             signature: Signature { source, topic, detail, host, device, family, port, peer },
-            instance: Instance { line, time, qpn, wqe_counter, tid, text },
+            instance: Instance { line, time, qpn, wqe_counter, tid, text, is_relayed: false },
         })
     }
 }

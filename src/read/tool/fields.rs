@@ -6,8 +6,10 @@ use crate::wire::counter::Counter;
 use crate::wire::number;
 use crate::wire::rate::Speed;
 
-pub const SIGN: Sign =
-    Sign { pattern: r"# [A-Za-z ]+(counters|info): (Lid \d|DR path)", hints: &["rs: ", "fo: "] };
+pub const SIGN: Sign = Sign {
+    pattern: r"# [A-Za-z ]+(counters|info): (Lid \d|DR path)",
+    hints: &["counters: lid ", "counters: dr path", " info: lid ", " info: dr path"],
+};
 
 #[derive(Default)]
 pub struct Reader {

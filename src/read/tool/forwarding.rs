@@ -3,7 +3,7 @@
 use super::*;
 use crate::read::cursor::Cursor;
 
-pub const SIGN: Sign = Sign { pattern: r"Unicast lids \[", hints: &["Uni"] };
+pub const SIGN: Sign = Sign { pattern: r"Unicast lids \[", hints: &["unicast lids ["] };
 
 /// A table takes up to 48 KiB, however few lines gave it.
 const MAX_TABLES: usize = 8192;
@@ -22,18 +22,26 @@ impl Tool for Reader {
             self.fabric.node_mut(self.switch?).set_route(lid, cursor.spaces().decimal()?);
             return Some(());
         }
-        self.switch.take_if(|_| self.fabric.nodes.len() >= MAX_TABLES);
-        found.within(self.fabric.nodes.len(), MAX_TABLES, "forwarding tables")?;
         let it = pattern!(r"^(?<cast>Uni|Multi)cast m?lids .*? of switch (?:Lid (?<lid>[0-9]+)|.*?) guid (?<guid>0x[0-9a-f]+) \('?(?<name>.*?)'?\):").captures(line.text)?;
+        self.switch = None;
+        found.within(found.tables, MAX_TABLES, "forwarding tables")?;
+        let guid = parsed(&it, "guid")?;
+        let is_unicast = &it["cast"] == "Uni";
+        if is_unicast && self.fabric.nodes.get(&guid).is_none_or(|node| node.routes.is_empty()) {
+            found.tables += 1;
+        }
         let end = End {
             kind: Some(NodeKind::Switch),
             description: group(&it, "name"),
             lid: group(&it, "lid").and_then(lid),
             ..End::default()
         };
-        self.switch = Some(end.add_to(&mut self.fabric, parsed(&it, "guid")?).node)
-            .filter(|_| &it["cast"] == "Uni");
+        self.switch = Some(end.add_to(&mut self.fabric, guid).node).filter(|_| is_unicast);
         Some(())
+    }
+
+    fn pause(&mut self) {
+        self.switch = None;
     }
 
     fn finish(&mut self, found: &mut Found<'_>) {

@@ -1,10 +1,13 @@
 //! What the tools' readers have found, within limits.
 
+use std::collections::BTreeMap;
+
 use super::Line;
-use crate::model::InputName;
+use super::listing::name_by_path;
 use crate::model::evidence::{Evidence, Problem};
 use crate::model::fabric::{Fabric, MAX_NODES};
 use crate::model::host::Host;
+use crate::model::{InputName, Name};
 use crate::wire::number::grouped;
 
 /// More than a host has, virtual functions included.
@@ -16,16 +19,45 @@ pub const MAX_LISTINGS: usize = 200_000;
 pub struct Found<'a> {
     pub input: InputName,
     pub evidence: &'a mut Evidence,
-    is_past_limit: bool,
+    /// How many forwarding tables and snapshots this input has begun.
+    pub tables: usize,
+    pub snapshots: usize,
+    /// By a label, and by how many such hosts came before under it.
+    unnamed_hosts: BTreeMap<(Name, usize), String>,
+    /// The kinds of this input's flaws that were said.
+    flaws: Vec<&'static str>,
 }
 
 impl<'a> Found<'a> {
     pub fn new(evidence: &'a mut Evidence) -> Self {
-        Self { input: InputName::default(), evidence, is_past_limit: false }
+        let input = InputName::default();
+        Self {
+            input,
+            evidence,
+            tables: 0,
+            snapshots: 0,
+            unnamed_hosts: BTreeMap::new(),
+            flaws: Vec::new(),
+        }
     }
 
     pub fn begin(&mut self, input: &InputName) {
-        (self.input, self.is_past_limit) = (input.clone(), false);
+        (self.input, self.tables, self.snapshots) = (input.clone(), 0, 0);
+        self.unnamed_hosts.clear();
+        self.flaws.clear();
+    }
+
+    /// Output that names no host goes under the name of its input, and from the second listing on
+    /// under its line too. Each tool's second listing is taken to be of the same host.
+    pub fn unnamed_host(&mut self, earlier: usize, line: &Line<'_>) -> String {
+        let mut name = name_by_path(&self.input);
+        if earlier > 0 || !line.label.is_empty() {
+            name = format!("{name}:{}", line.number);
+        }
+        if self.unnamed_hosts.len() >= MAX_LISTINGS {
+            return name;
+        }
+        self.unnamed_hosts.entry((line.label.into(), earlier)).or_insert(name).clone()
     }
 
     pub fn problem(&mut self, reason: String) {
@@ -36,13 +68,19 @@ impl<'a> Found<'a> {
         });
     }
 
+    /// Says the first of an input's flaws of one kind.
+    pub fn flaw(&mut self, kind: &'static str, reason: impl FnOnce() -> String) {
+        if !self.flaws.contains(&kind) {
+            self.flaws.push(kind);
+            self.problem(reason());
+        }
+    }
+
     /// Whether `count` is still within `limit`. If not, that is said, once.
-    pub fn within(&mut self, count: usize, limit: usize, what: &str) -> Option<()> {
-        if count >= limit && !std::mem::replace(&mut self.is_past_limit, true) {
-            self.problem(format!(
-                "more than {} {what}; the rest were skipped",
-                grouped(limit as u64)
-            ));
+    pub fn within(&mut self, count: usize, limit: usize, what: &'static str) -> Option<()> {
+        if count >= limit {
+            let limit = grouped(limit as u64);
+            self.flaw(what, || format!("more than {limit} {what}; the rest were skipped"));
         }
         (count < limit).then_some(())
     }
@@ -65,34 +103,5 @@ impl<'a> Found<'a> {
     /// Whether `fabric` may still grow.
     pub fn has_room(&mut self, fabric: &Fabric) -> Option<()> {
         self.within(fabric.nodes.len(), MAX_NODES, "nodes, which no subnet has")
-    }
-}
-
-/// The device and the port that the lines of a host's output are about.
-pub type Place = (Option<String>, Option<u8>);
-
-/// The hosts in one tool's output, whose lines `pdsh` may have mixed.
-#[derive(Default)]
-pub struct HostList(std::collections::BTreeMap<String, (Host, Place)>);
-
-impl HostList {
-    /// Output that names no host goes under the name of its input.
-    pub fn of(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<&mut (Host, Place)> {
-        let name = match line.host {
-            Some(host) => host.to_owned(),
-            None if found.input.contains('/') => found.input.to_string(),
-            None => format!("./{}", found.input),
-        };
-        found.within(self.0.len(), MAX_LISTINGS, "hosts")?;
-        let entry = self
-            .0
-            .entry(name.clone())
-            .or_insert_with(|| (Host { name, ..Host::default() }, Place::default()));
-        found.within(entry.0.devices.len(), MAX_DEVICES, "devices in one host").map(|()| entry)
-    }
-
-    pub fn keep(&mut self, found: &mut Found<'_>) {
-        let hosts = std::mem::take(&mut self.0).into_values().map(|(host, _)| host);
-        hosts.filter(|host| !host.devices.is_empty()).for_each(|host| found.keep_host(host));
     }
 }

@@ -15,6 +15,16 @@ pub struct Reader {
     heading: (Option<NodeKind>, Option<Guid>, String),
     /// The plain form gives a link's far end only by LID and port.
     loose: Vec<(PortId, Lid, u8)>,
+    /// Who has each LID, of the ports that have a line.
+    owners: BTreeMap<Lid, Guid>,
+}
+
+impl Reader {
+    /// One run lists a port once, and one subnet gives a LID to one node.
+    fn is_of_another_run(&self, id: PortId, lid: Option<Lid>) -> bool {
+        self.fabric.port(id).is_some_and(|port| port.state.is_some())
+            || lid.and_then(|lid| self.owners.get(&lid)).is_some_and(|owner| *owner != id.node)
+    }
 }
 
 impl Tool for Reader {
@@ -37,18 +47,19 @@ impl Tool for Reader {
             .zip(speed)
             .map(|(lanes, speed)| Rate { lanes, speed })
             .filter(|_| state != Some(PortState::Down));
-        let (kind, guid, name) = &self.heading;
+        let id =
+            PortId { node: parsed(&it, "guid").or(self.heading.1)?, port: parsed(&it, "port")? };
+        let own_lid = group(&it, "lid").and_then(lid);
+        if self.is_of_another_run(id, own_lid) {
+            self.finish(found);
+        }
+        self.owners.extend(own_lid.map(|lid| (lid, id.node)));
+        let (kind, _, name) = &self.heading;
         let description =
             group(&it, "name").or(Some(name.as_str())).filter(|name| !name.is_empty());
-        let near = End {
-            port: parsed(&it, "port")?,
-            kind: *kind,
-            description,
-            port_guid: None,
-            lid: group(&it, "lid").and_then(lid),
-            rate,
-        };
-        let near = near.add_to(&mut self.fabric, parsed(&it, "guid").or(*guid)?);
+        let near =
+            End { port: id.port, kind: *kind, description, port_guid: None, lid: own_lid, rate };
+        let near = near.add_to(&mut self.fabric, id.node);
         self.fabric.port_mut(near).state = state;
         let (far_lid, Some(port)) = (group(&it, "lid2").and_then(lid), parsed(&it, "port2")) else {
             return Some(());
@@ -79,11 +90,12 @@ impl Tool for Reader {
         }
         let nodes: BTreeMap<Lid, Guid> =
             self.fabric.ports().filter_map(|(id, port)| Some((port.lid?, id.node))).collect();
-        for (near, lid, port) in &self.loose {
-            nodes
-                .get(lid)
-                .inspect(|node| self.fabric.connect(*near, PortId { node: **node, port: *port }));
+        for (near, lid, port) in self.loose.drain(..) {
+            if let Some(node) = nodes.get(&lid) {
+                self.fabric.connect(near, PortId { node: *node, port });
+            }
         }
+        self.owners.clear();
         found.keep(&mut self.fabric);
     }
 }

@@ -1,11 +1,15 @@
 //! `ibnetdiscover`, plain or grouped. Terminals lose its tabs, so no space is relied on.
 
+use std::collections::BTreeSet;
+
 use super::*;
 use crate::read::carrier::clock;
 use crate::read::cursor::Cursor;
 
-pub const SIGN: Sign =
-    Sign { pattern: r#"(Switch|Ca|Rt)\s*\d+\s*"[SHR]-[0-9a-f]{16}""#, hints: &[] };
+pub const SIGN: Sign = Sign {
+    pattern: r#"(Switch|Ca|Rt)\s*\d+\s*"[SHR]-\w+"|# Topology file: generated on "#,
+    hints: &["\"S-", "\"H-", "\"R-", "# topology file"],
+};
 
 #[derive(Default)]
 pub struct Reader {
@@ -14,22 +18,38 @@ pub struct Reader {
     device_id: Option<u16>,
     origin: Option<(Guid, Guid)>,
     /// The nodes that have a record of their own.
-    listed: usize,
+    listed: BTreeSet<Guid>,
 }
 
 impl Reader {
-    fn node(&mut self, text: &str) -> Option<()> {
-        let it = pattern!(r#"^(?<kind>Switch|Ca|Rt)\s*[0-9]+\s*"[SHR]-(?<guid>[0-9a-f]{16})"(?:\s*#\s*"(?<name>.*)"(?:.*? lid (?<lid>[0-9]+) lmc (?<lmc>[0-7]))?)?"#).captures(text)?;
+    fn node(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()> {
+        let start = pattern!(r#"^(?:Switch|Ca|Rt)\s*[0-9]+\s*"[SHR]-"#);
+        if !start.is_match(line.text) {
+            return None;
+        }
+        self.node = None;
+        let it = pattern!(r#"^(?<kind>Switch|Ca|Rt)\s*[0-9]+\s*"[SHR]-(?<guid>[0-9a-fA-F]{16})"(?:\s*#\s*"(?<name>.*)"(?:.*? lid (?<lid>[0-9]+) lmc (?<lmc>[0-7]))?)?"#).captures(line.text);
+        let Some(it) = it else {
+            let reason = "a node's GUID is not 16 hex digits; such nodes were skipped";
+            found.flaw(reason, || format!("line {}: {reason}", line.number));
+            return Some(());
+        };
         let guid = parsed(&it, "guid")?;
+        let device_id = self.device_id.take();
+        // One run lists a node once.
+        if self.listed.contains(&guid) {
+            self.finish(found);
+        }
         let node = self.fabric.node_mut(guid);
-        (node.kind, node.device_id) = (kind(&it["kind"]), self.device_id.take());
+        (node.kind, node.device_id) = (kind(&it["kind"]), device_id);
         node.description =
             group(&it, "name").map(|name| crate::read::cursor::name(name.trim().as_bytes()));
         if node.is_switch() {
             let port = node.ports.get_or_add(0);
             (port.lid, port.lmc) = (group(&it, "lid").and_then(lid), parsed(&it, "lmc"));
         }
-        (self.node, self.listed) = (Some(guid), self.listed + 1);
+        self.node = Some(guid);
+        self.listed.insert(guid);
         Some(())
     }
 
@@ -95,7 +115,7 @@ impl Tool for Reader {
                 .split_once(" port ")
                 .and_then(|(node, port)| node.parse().ok().zip(port.parse().ok()));
         } else {
-            return self.node(line.text);
+            return self.node(line, found);
         }
         Some(())
     }
@@ -112,7 +132,7 @@ impl Tool for Reader {
             Some(PortId { node, port: *port })
         });
         // An excerpt names neighbours that have no record.
-        fabric.is_whole = listed == fabric.nodes.len();
+        fabric.is_whole = listed.len() == fabric.nodes.len();
         found.keep(&mut fabric);
     }
 }

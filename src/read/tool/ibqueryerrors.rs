@@ -2,7 +2,7 @@
 
 use super::*;
 
-pub const SIGN: Sign = Sign { pattern: r"GUID 0x[0-9a-f]+ port \w+: \[", hints: &["UID"] };
+pub const SIGN: Sign = Sign { pattern: r"GUID 0x[0-9a-f]+ port \w+: \[", hints: &["GUID 0x"] };
 
 #[derive(Default)]
 pub struct Reader {
@@ -24,16 +24,24 @@ impl Tool for Reader {
         }
         let it =
             pattern!(r"^GUID (?<guid>0x[0-9a-f]+) port (?<port>[0-9]+):").captures(line.text)?;
+        let (node, port) = (parsed(&it, "guid")?, parsed(&it, "port")?);
+        // One run lists a port once.
+        if self.fabric.port(PortId { node, port }).is_some_and(|port| port.counters.is_some()) {
+            self.finish(found);
+        }
         let (kind, description) =
             self.heading.as_ref().map(|(kind, name)| (*kind, name.as_str())).unzip();
-        let id = End { port: parsed(&it, "port")?, kind, description, ..End::default() }
-            .add_to(&mut self.fabric, parsed(&it, "guid")?);
+        let id = End { port, kind, description, ..End::default() }.add_to(&mut self.fabric, node);
         let counts =
             pattern!(r"\[(?<name>[A-Za-z0-9]{1,64}) == (?<value>[0-9]+)").captures_iter(line.text);
         self.fabric.port_mut(id).counters = Some(
             counts.filter_map(|it| Some((it["name"].into(), parsed(&it, "value")?))).collect(),
         );
         Some(())
+    }
+
+    fn pause(&mut self) {
+        self.heading = None;
     }
 
     fn finish(&mut self, found: &mut Found<'_>) {

@@ -1,17 +1,23 @@
 //! `mlxlink`: its counters, bit error rates and module readings.
 
 use super::*;
+use crate::model::counters::keep_highest;
 
 pub const SIGN: Sign = Sign {
-    pattern: r"Physical Counters and BER Info|Troubleshooting Info|Digital Diagnostic Monitoring +:",
-    hints: &["Inf", "Monitoring"],
+    pattern: r"Operational Info\s*$|Physical Counters and BER Info|Troubleshooting Info|Digital Diagnostic Monitoring +:",
+    hints: &["operational info", "and ber info", "troubleshooting info", "diagnostic monitoring"],
 };
 /// InfiniBand's bound for a link, after error correction. The raw rate is normally far higher.
 const MAX_BIT_ERROR_RATE: f64 = 1e-12;
+/// More than mlxlink has readings to judge.
+const MAX_FAULTS: usize = 32;
+const UNNAMED: &str = "the-port";
 
 #[derive(Default)]
 pub struct Reader {
-    hosts: HostList,
+    listing: Listing,
+    /// Whether the last heading was the command line, which alone names the device.
+    follows_command: bool,
 }
 
 /// Whether any lane of a reading such as `-1.2,-14.6 [-10..4]` is outside the module's limits.
@@ -29,16 +35,27 @@ fn is_out_of_range(value: &str) -> Option<bool> {
 
 impl Tool for Reader {
     fn line(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()> {
-        let (host, place) = self.hosts.of(line, found)?;
         if let Some(it) = pattern!(r"m(?:lx|st)link .*?-d (?:\S*/)?(?<device>[A-Za-z0-9_.:-]+)")
             .captures(line.text)
         {
-            place.0 = Some(it["device"].to_owned());
+            self.listing.open(&it["device"], &it["device"], line, found);
+            self.follows_command = true;
+            return Some(());
+        } else if line.is_sighted {
+            let is_first = line.text.ends_with("Operational Info");
+            let is_named = std::mem::take(&mut self.follows_command);
+            if self.listing.device.is_none() || is_first && !is_named {
+                self.listing.open(UNNAMED, UNNAMED, line, found);
+            }
             return Some(());
         }
         let (key, value) =
             line.text.split_once(" : ").map(|(key, value)| (key.trim(), value.trim()))?;
-        let port = host.device_mut(place.0.as_deref().unwrap_or("the-port")).port_mut(1);
+        if self.listing.device.is_none() && is_out_of_range(value).is_some() {
+            // An excerpt may start amid the module's readings.
+            self.listing.open(UNNAMED, UNNAMED, line, found);
+        }
+        let port = self.listing.device_mut()?.port_mut(1);
         let is_fault = match key {
             "Effective Physical BER" | "Symbol BER" => {
                 value.parse::<f64>().ok()? > MAX_BIT_ERROR_RATE
@@ -47,21 +64,23 @@ impl Tool for Reader {
                 !value.starts_with("No issue") && !value.contains("unplugged") && value != "N/A"
             }
             "Link Down Counter" | "Link Error Recovery Counter" | "Symbol Errors" => {
-                port.counters.insert(
-                    key.replace("Down ", "Downed ").replace(' ', "").into(),
-                    value.parse().ok()?,
-                );
+                let name = key.replace("Down ", "Downed ").replace(' ', "").into();
+                keep_highest(&mut port.counters, [(name, value.parse().ok()?)]);
                 false
             }
             _ => is_out_of_range(value) == Some(true),
         };
-        port.faults.extend(
-            (is_fault && port.faults.len() < 32).then(|| format!("mlxlink says {key}: {value}")),
-        );
+        if is_fault && port.faults.len() < MAX_FAULTS {
+            port.faults.push(format!("mlxlink says {key}: {value}"));
+        }
         Some(())
     }
 
+    fn pause(&mut self) {
+        (self.listing.device, self.follows_command) = (None, false);
+    }
+
     fn finish(&mut self, found: &mut Found<'_>) {
-        self.hosts.keep(found);
+        self.listing.keep(found);
     }
 }

@@ -2,6 +2,7 @@
 
 mod adapters;
 mod db_csv;
+mod dispatch;
 mod end;
 mod fields;
 mod forwarding;
@@ -9,30 +10,32 @@ mod found;
 mod iblinkinfo;
 mod ibnetdiscover;
 mod ibqueryerrors;
+mod listing;
 mod mlxlink;
 mod names;
+pub mod own_report;
 mod ports;
+mod prompt;
 mod recognise;
 mod show_gids;
 mod statistics;
 mod stored;
 mod subnet_list;
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 
+pub use self::dispatch::{LEAD, Tools};
 use self::end::{End, kind};
-use self::found::{Found, HostList, MAX_DEVICES, MAX_LISTINGS};
-pub use self::recognise::Recognised;
+use self::found::{Found, MAX_DEVICES, MAX_LISTINGS};
+use self::listing::Listing;
 use self::recognise::Sign;
-use super::carrier::Carrier;
-use crate::model::InputName;
-use crate::model::evidence::Evidence;
-use crate::model::fabric::{Fabric, MAX_NODES, NodeKind, PortId};
+pub use self::recognise::{Sighting, ToolId, find_sightings, long_hints};
+use super::log;
+use crate::model::fabric::{Fabric, NodeKind, PortId};
 use crate::wire::id::{Guid, Lid};
 use crate::wire::rate::Rate;
-
-/// After so many lines that are not its own, a tool's output is over.
-const MAX_FOREIGN_LINES: usize = 50_000;
 
 /// A regular expression that is compiled at its first use.
 macro_rules! pattern {
@@ -47,57 +50,30 @@ use pattern;
 /// A line without its carrier and its indent.
 pub struct Line<'a> {
     pub text: &'a str,
+    /// Who printed it, going by its label, else by the last prompt or heading.
     pub host: Option<&'a str>,
+    /// The host, rank or file that a launcher or `grep` put before it.
+    pub label: &'a str,
+    pub number: u64,
+    /// Whether it holds the sign of the tool that is reading it.
+    pub is_sighted: bool,
+    /// As it stands among its neighbours.
+    pub raw: log::line::Line<'a>,
 }
 
-/// Reads one tool's output, a line at a time.
+/// Reads one tool's output, a line at a time. Lines with different labels go to different readers.
 trait Tool {
     /// Returns `None` for a line that is not the tool's.
     fn line(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()>;
 
+    /// Forgets what the lines were about, as other output has come between.
+    fn pause(&mut self) {}
+
     fn finish(&mut self, _: &mut Found<'_>) {}
-}
 
-/// Reads the tools' output in one input after another.
-pub struct Tools<'a> {
-    found: Found<'a>,
-    /// Each with the number of foreign lines that it has seen in a row.
-    active: Vec<(Box<dyn Tool>, usize)>,
-}
-
-impl<'a> Tools<'a> {
-    pub fn new(evidence: &'a mut Evidence) -> Self {
-        Self { found: Found::new(evidence), active: Vec::new() }
-    }
-
-    pub fn begin(&mut self, input: &InputName, tools: Recognised) {
-        self.found.begin(input);
-        self.active = tools.readers().map(|tool| (tool, 0)).collect();
-    }
-
-    /// Takes the next whole lines of the input.
-    pub fn read(&mut self, text: &[u8]) {
-        let tools = &mut self.active;
-        if tools.iter().all(|(_, foreign)| *foreign > MAX_FOREIGN_LINES) {
-            return;
-        }
-        for line in text.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.is_empty())
-        {
-            let carrier = Carrier::peel(line);
-            let line = Line {
-                text: &carrier.message.trim_ascii().to_str_lossy(),
-                host: carrier.host.and_then(|host| host.to_str().ok()),
-            };
-            for (tool, foreign) in
-                tools.iter_mut().filter(|(_, foreign)| *foreign <= MAX_FOREIGN_LINES)
-            {
-                *foreign = tool.line(&line, &mut self.found).map_or(*foreign + 1, |()| 0);
-            }
-        }
-    }
-
-    pub fn finish(&mut self) {
-        self.active.drain(..).for_each(|(mut tool, _)| tool.finish(&mut self.found));
+    /// Whether the lines that it owns are no evidence, for any other reader or dialect.
+    fn hides_its_lines(&self) -> bool {
+        false
     }
 }
 

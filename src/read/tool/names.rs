@@ -3,13 +3,36 @@
 use std::net::IpAddr;
 
 use super::*;
+use crate::model::fabric::MAX_NODES;
 use crate::model::fact::{Claim, Fact};
-use crate::read::cursor::name;
+use crate::read::cursor::{is_name_byte, name};
 
-pub const NODE_SIGN: Sign =
-    Sign { pattern: r#"^[> \t]*0x[0-9a-fA-F]{1,16}[ \t]+"[^"\r\n]*"[ \t]*(#.*)?$"#, hints: &[] };
-pub const HOSTS_SIGN: &str =
-    r"\A(\s*#.*\s)*\s*(\d{1,3}(\.\d{1,3}){3}|::1)([ \t]+[A-Za-z][\w.-]*)+[ \t]*(#.*)?$";
+pub const NODE_SIGN: Sign = Sign {
+    pattern: r#"^[> \t]*0x[0-9a-fA-F]{1,16}[ \t]+"[^"\r\n]*"[ \t]*(#.*)?$"#,
+    hints: &["\n0x", "\r0x", "\t0x", "  0x", "> 0x"],
+};
+pub const HOSTS_SIGN: Sign = Sign {
+    pattern: r"cat /etc/hosts\s*$|\b127\.0\.0\.1\s+localhost\b",
+    hints: &["cat /etc/hosts", "127.0.0.1 l", "127.0.0.1\tl", "127.0.0.1  ", "127.0.0.1\t\t"],
+};
+const MAX_NAMES: usize = 4 * MAX_NODES;
+
+pub fn starts_like_hosts_file(text: &[u8]) -> bool {
+    let mut lines = text.split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with(b"#"));
+    first.and_then(|line| line.to_str().ok()).and_then(hosts_entry).is_some()
+}
+
+/// An address, and its names.
+fn hosts_entry(line: &str) -> Option<(IpAddr, impl Iterator<Item = &str>)> {
+    let mut words = line.split('#').next()?.split_whitespace();
+    let address = words.next()?.split('%').next()?.parse().ok()?;
+    let is_name = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_alphabetic()) && word.bytes().all(is_name_byte)
+    };
+    (words.clone().next().is_some_and(is_name) && !words.clone().any(|word| word.contains(':')))
+        .then_some((address, words))
+}
 
 #[derive(Default)]
 pub struct NodeNames;
@@ -18,11 +41,9 @@ impl Tool for NodeNames {
     fn line(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()> {
         let it = pattern!(r#"^(?<guid>0x[0-9a-fA-F]{1,16})\s+"(?<name>[^"]*)"\s*(#.*)?$"#)
             .captures(line.text)?;
+        found.within(found.evidence.names.len(), MAX_NAMES, "names of nodes")?;
         let names = &mut found.evidence.names;
-        let (guid, new) = (
-            parsed(&it, "guid").filter(|_| names.len() < 4 * MAX_NODES)?,
-            name(it["name"].as_bytes()),
-        );
+        let (guid, new) = (parsed(&it, "guid")?, name(it["name"].as_bytes()));
         // Of two names, the first in sort order stays, so that the order of inputs cannot matter.
         names
             .entry(guid)
@@ -33,13 +54,23 @@ impl Tool for NodeNames {
 }
 
 #[derive(Default)]
-pub struct Hosts;
+pub struct Hosts {
+    /// Other output has lines like a hosts file's, so only those that follow its sign count.
+    is_open: bool,
+}
 
 impl Tool for Hosts {
     fn line(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()> {
-        let mut words = line.text.split('#').next()?.split_whitespace();
-        let address =
-            words.next()?.parse::<IpAddr>().ok().filter(|address| !address.is_loopback())?;
+        self.is_open |= line.is_sighted;
+        if !self.is_open {
+            return None;
+        }
+        let Some((address, mut words)) = hosts_entry(line.text) else {
+            return (line.is_sighted || line.text.starts_with('#')).then_some(());
+        };
+        if address.is_loopback() {
+            return Some(());
+        }
         let host = Some(name(words.next()?.as_bytes()));
         // An alias, such as node7-ib0, is one more name that a log may give the host.
         for address in std::iter::once(address.to_string().into())
@@ -51,5 +82,9 @@ impl Tool for Hosts {
             );
         }
         Some(())
+    }
+
+    fn pause(&mut self) {
+        self.is_open = false;
     }
 }

@@ -1,34 +1,32 @@
-//! Which tools' output an input holds.
+//! Where in a text some tool's output, or a report of ibwhy's, may stand.
 
-use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use memchr::memchr;
-use regex::bytes::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
+use regex::bytes::{Regex, RegexBuilder};
 
 use super::*;
-use crate::read::log;
-
-/// A tool's output is recognised within this much of an input's start.
-const HEAD_BYTES: usize = 64 << 10;
-
-type Start = fn() -> Box<dyn Tool>;
-
-fn start<T: Tool + Default + 'static>() -> Box<dyn Tool> {
-    Box::new(T::default())
-}
+use crate::read::log::WINDOW;
 
 /// What only one tool prints.
 pub struct Sign {
     /// Fits a line of it.
     pub pattern: &'static str,
-    /// Such a line holds one of these, or a double quote. They are looked for by their first three
-    /// bytes, so those should be rare.
+    /// Such a line holds one of these. One of `WINDOW` bytes or more is in lower case, and is found
+    /// together with the dialects' texts. A shorter one slows the reading of every log, the more so
+    /// the commoner its first three bytes are.
     pub hints: &'static [&'static str],
 }
 
-const TOOLS: &[(Sign, Start)] = &[
+pub(super) type Start = fn() -> Box<dyn Tool>;
+
+fn start<T: Tool + Default + 'static>() -> Box<dyn Tool> {
+    Box::new(T::default())
+}
+
+/// The first to own a line may keep it from the others.
+pub(super) const TOOLS: [(Sign, Start); 16] = [
+    (own_report::SIGN, start::<own_report::Reader>),
     (ibnetdiscover::SIGN, start::<ibnetdiscover::Reader>),
     (ports::SIGN, start::<ports::Reader>),
     (iblinkinfo::SIGN, start::<iblinkinfo::Reader>),
@@ -43,59 +41,121 @@ const TOOLS: &[(Sign, Start)] = &[
     (statistics::SIGN, start::<statistics::Reader>),
     (mlxlink::SIGN, start::<mlxlink::Reader>),
     (stored::SIGN, start::<stored::Reader>),
+    (names::HOSTS_SIGN, start::<names::Hosts>),
 ];
 
-/// A vector search tells eight texts apart, and also stops at blends of any more. Blends of capitals
-/// are rare, so the hints in small letters have a search of their own.
-static HINT_FINDERS: LazyLock<[AhoCorasick; 2]> = LazyLock::new(|| {
-    let hints = TOOLS.iter().flat_map(|(sign, _)| sign.hints);
-    let (small, others): (BTreeSet<&str>, _) =
-        hints.partition(|hint| hint.contains(char::is_lowercase));
-    [small, others].map(|hints| {
-        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(hints);
-        finder.expect("the hints are few and short")
-    })
-});
-static SIGNS: LazyLock<RegexSet> = LazyLock::new(|| {
-    let signs =
-        RegexSetBuilder::new(TOOLS.iter().map(|(sign, _)| sign.pattern)).unicode(false).build();
-    signs.expect("valid patterns")
-});
-static HOSTS_FILE: LazyLock<Regex> = LazyLock::new(|| {
-    let sign =
-        RegexBuilder::new(names::HOSTS_SIGN).unicode(false).multi_line(true).crlf(true).build();
-    sign.expect("a valid pattern")
-});
+/// A tool's index in `TOOLS`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ToolId(u8);
 
-/// The lines of `text` in which `find` finds something.
-fn lines_with(
-    mut text: &[u8],
-    find: impl Fn(&[u8]) -> Option<usize>,
-) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let line = log::line::Line::around(text, find(text)?);
-        text = &text[line.range.end..];
-        Some(line.bytes())
+impl ToolId {
+    /// A hosts file need not name `localhost`, so the start of each input is tried as one.
+    const HOSTS: Self = Self(TOOLS.len() as u8 - 1);
+
+    pub(super) fn index(self) -> usize {
+        self.0.into()
+    }
+
+    fn has_sign_in(self, line: &[u8]) -> bool {
+        static SIGNS: [OnceLock<Regex>; TOOLS.len()] = [const { OnceLock::new() }; _];
+        let compile = || {
+            let sign = RegexBuilder::new(TOOLS[self.index()].0.pattern).unicode(false).build();
+            sign.expect("a valid pattern")
+        };
+        SIGNS[self.index()].get_or_init(compile).is_match(line)
+    }
+}
+
+fn hints() -> impl Iterator<Item = (&'static [u8], ToolId)> {
+    (0..).zip(&TOOLS).flat_map(|(index, (sign, _))| {
+        sign.hints.iter().map(move |hint| (hint.as_bytes(), ToolId(index)))
     })
 }
 
-/// The tools whose output is at the start of an input.
-pub struct Recognised(Vec<Start>);
+/// The hints that the prefilter can look for.
+pub fn long_hints() -> impl Iterator<Item = (&'static [u8], ToolId)> {
+    hints().filter(|(hint, _)| hint.len() >= WINDOW)
+}
 
-impl Recognised {
-    pub fn in_text(text: &[u8]) -> Self {
-        let head = &text[..text.len().min(HEAD_BYTES)];
-        let hinted = HINT_FINDERS
-            .iter()
-            .flat_map(|hints| lines_with(head, |text| Some(hints.find(text)?.start())));
-        let quoting = lines_with(head, |text| memchr(b'"', text));
-        let seen: BTreeSet<usize> =
-            hinted.chain(quoting).flat_map(|line| SIGNS.matches(line)).collect();
-        let hosts = HOSTS_FILE.is_match(head).then_some(start::<names::Hosts> as Start);
-        Self(seen.into_iter().map(|tool| TOOLS[tool].1).chain(hosts).collect())
+struct ShortHints {
+    finder: AhoCorasick,
+    all: Vec<(&'static [u8], ToolId)>,
+}
+
+static SHORT_HINTS: LazyLock<ShortHints> = LazyLock::new(|| {
+    let all: Vec<_> = hints().filter(|(hint, _)| hint.len() < WINDOW).collect();
+    let texts = all.iter().map(|(hint, _)| hint);
+    let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(texts);
+    ShortHints { finder: finder.expect("the hints are few and short"), all }
+});
+
+/// A line that only one tool prints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sighting {
+    /// Where the line starts in its chunk.
+    pub start: usize,
+    pub tool: ToolId,
+}
+
+/// Looks at each line with a hint once for each tool.
+struct Search<'a> {
+    text: &'a [u8],
+    judged_up_to: [usize; TOOLS.len()],
+    sightings: &'a mut Vec<Sighting>,
+}
+
+impl Search<'_> {
+    fn judge(&mut self, offset: usize, tool: ToolId) {
+        if offset >= self.judged_up_to[tool.index()] {
+            let line = log::line::Line::around(self.text, offset);
+            self.judged_up_to[tool.index()] = line.range.end + 1;
+            if tool.has_sign_in(line.bytes()) {
+                self.sightings.push(Sighting { start: line.range.start, tool });
+            }
+        }
     }
+}
 
-    pub(super) fn readers(self) -> impl Iterator<Item = Box<dyn Tool>> {
-        self.0.into_iter().map(|start| start())
+/// Lists, in order, the sightings in the part `searched` of `text`. `long` are the offsets there of
+/// the [`long_hints`], in order.
+pub fn find_sightings(
+    text: &[u8],
+    searched: Range<usize>,
+    long: impl Iterator<Item = (usize, ToolId)>,
+    sightings: &mut Vec<Sighting>,
+) {
+    sightings.clear();
+    let mut search = Search { text, judged_up_to: [searched.start; _], sightings };
+    long.for_each(|(offset, tool)| search.judge(offset, tool));
+    search.judged_up_to.fill(searched.start);
+    let ShortHints { finder, all } = &*SHORT_HINTS;
+    if searched.start == 0 {
+        for (hint, tool) in all {
+            if hint.strip_prefix(b"\n").is_some_and(|rest| text.starts_with(rest)) {
+                search.judge(0, *tool);
+            }
+        }
+        if names::starts_like_hosts_file(text) {
+            search.sightings.push(Sighting { start: 0, tool: ToolId::HOSTS });
+        }
+    }
+    let span = searched.start.saturating_sub(1)..searched.end;
+    for found in finder.find_iter(aho_corasick::Input::new(text).span(span)) {
+        search.judge(found.end() - 1, all[found.pattern()].1);
+    }
+    sightings.sort_unstable();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_hint_hides_another_or_escapes_the_prefilter() {
+        assert!(long_hints().all(|(hint, _)| !hint.iter().any(u8::is_ascii_uppercase)));
+        let short = &SHORT_HINTS.all;
+        for (hint, tool) in short {
+            assert!(short.iter().all(|(other, own)| own == tool || !other.contains_str(hint)));
+        }
     }
 }

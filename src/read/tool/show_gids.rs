@@ -4,18 +4,19 @@ use super::*;
 use crate::model::host::Gid;
 use crate::wire::adapter::LinkLayer;
 
-pub const SIGN: Sign = Sign { pattern: r"DEV\s+PORT\s+INDEX\s+GID", hints: &["GID"] };
+pub const SIGN: Sign = Sign { pattern: r"DEV\s+PORT\s+INDEX\s+GID", hints: &["INDEX"] };
 
 #[derive(Default)]
 pub struct Reader {
-    hosts: HostList,
+    listing: Listing,
 }
 
 impl Tool for Reader {
     fn line(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()> {
         let it = pattern!(r"^(?<device>\S+)\s+(?<port>[0-9]+)\s+(?<index>[0-9]+)\s+(?<gid>[0-9a-f:]{39})\s+(?:[0-9.]+\s+)?v(?<version>[12])(?:\s+(?<netdev>\S+))?").captures(line.text)?;
-        let port =
-            self.hosts.of(line, found)?.0.device_mut(&it["device"]).port_mut(parsed(&it, "port")?);
+        let row = format!("{} {} {}", &it["device"], &it["port"], &it["index"]);
+        self.listing.open(&row, &it["device"], line, found);
+        let port = self.listing.device_mut()?.port_mut(parsed(&it, "port")?);
         let is_roce_v2 = &it["version"] == "2";
         port.gids.push(Gid { index: parsed(&it, "index")?, gid: parsed(&it, "gid")?, is_roce_v2 });
         port.netdev = port.netdev.take().or(parsed(&it, "netdev"));
@@ -24,6 +25,6 @@ impl Tool for Reader {
     }
 
     fn finish(&mut self, found: &mut Found<'_>) {
-        self.hosts.keep(found);
+        self.listing.keep(found);
     }
 }

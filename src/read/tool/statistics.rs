@@ -2,17 +2,20 @@
 //! known only from scripts that parse it.
 
 use super::*;
+use crate::model::counters::keep_highest;
 use crate::model::host::counter_name;
 use crate::wire::counter::Counter;
 
 pub const SIGN: Sign = Sign {
     pattern: r"link [\w.-]+/\d+ +\w+ \d|NIC statistics:|^[> ]*(Port\d+,\d+|Unit\d+):",
-    hints: &["link ", "NIC s", "Port", "Uni"],
+    hints: &["ink ", "nic statistics:", ",1:", "Unit"],
 };
 
 #[derive(Default)]
 pub struct Reader {
-    hosts: HostList,
+    listing: Listing,
+    /// Whether the line before was ethtool's command line, which alone names the interface.
+    follows_command: bool,
 }
 
 /// hfi1stats shortens large values.
@@ -23,17 +26,26 @@ fn value(text: &str) -> Option<u64> {
     text.parse().ok().or(scale.map(|value| value as u64))
 }
 
+impl Reader {
+    fn open(&mut self, heading: &regex::Captures<'_>, line: &Line<'_>, found: &mut Found<'_>) {
+        let netdev = group(heading, "netdev");
+        let follows_command = std::mem::replace(&mut self.follows_command, netdev.is_some());
+        let (device, port) = match (group(heading, "device").or(netdev), group(heading, "unit")) {
+            (Some(device), _) => (device.to_owned(), parsed(heading, "port").or(Some(1))),
+            (_, Some(unit)) => (format!("hfi1_{unit}"), parsed(heading, "unit_port")),
+            _ if follows_command => return,
+            _ => ("the-interface".to_owned(), Some(1)),
+        };
+        self.listing.open(&heading[0], &device, line, found);
+        self.listing.port = port;
+    }
+}
+
 impl Tool for Reader {
     fn line(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()> {
-        let (host, place) = self.hosts.of(line, found)?;
         let heading = pattern!(r"^link (?<device>[A-Za-z0-9_.-]+)/(?<port>[0-9]+)|^(?:Port|Unit)(?<unit>[0-9]+)(?:,(?<unit_port>[0-9]+))?:|ethtool (?:-S|--statistics) (?<netdev>[A-Za-z0-9_.-]+)|^NIC statistics:").captures(line.text);
         if let Some(it) = &heading {
-            *place = match (group(it, "device").or(group(it, "netdev")), group(it, "unit")) {
-                (Some(device), _) => (Some(device.to_owned()), parsed(it, "port").or(Some(1))),
-                (_, Some(unit)) => (Some(format!("hfi1_{unit}")), parsed(it, "unit_port")),
-                // ethtool does not name the interface, unless its command line was saved too.
-                _ => (place.0.take().or(Some("the-interface".to_owned())), Some(1)),
-            };
+            self.open(it, line, found);
         }
         let pairs = pattern!(
             r"(?<name>[A-Za-z][A-Za-z0-9_,]*(?: [A-Za-z][A-Za-z0-9_]*)?):?\s+(?<value>[0-9][0-9.]*[KMG]?)(?:\s|$)"
@@ -47,17 +59,25 @@ impl Tool for Reader {
             .filter(|(name, _)| Counter::named(name).is_some());
         let known: Vec<_> = known.collect();
         if known.is_empty() {
-            return heading.map(drop);
+            // ethtool lists thousands of queues' counters between those that are known.
+            let is_counter = pattern!(r"^[\w.\[\]-]+: [0-9]+$").is_match(line.text);
+            return (heading.is_some() || is_counter && self.listing.device.is_some())
+                .then_some(());
         }
-        let device = host.device_mut(place.0.as_ref()?);
-        match place.1 {
-            Some(port) => device.port_mut(port).counters.extend(known),
-            None => device.counters.extend(known),
+        let port = self.listing.port;
+        let device = self.listing.device_mut()?;
+        match port {
+            Some(port) => keep_highest(&mut device.port_mut(port).counters, known),
+            None => keep_highest(&mut device.counters, known),
         }
         Some(())
     }
 
+    fn pause(&mut self) {
+        (self.listing.device, self.follows_command) = (None, false);
+    }
+
     fn finish(&mut self, found: &mut Found<'_>) {
-        self.hosts.keep(found);
+        self.listing.keep(found);
     }
 }

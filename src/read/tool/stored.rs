@@ -1,13 +1,11 @@
 //! Snapshots and bundles, which ibwhy itself wrote.
 
-use std::collections::BTreeMap;
-
 use super::*;
 use crate::model::host::Host;
 use crate::model::stored::{Entry, Stored, VERSION};
 use crate::read::carrier::own;
 
-pub const SIGN: Sign = Sign { pattern: r#""ibwhy": ?"?\d"#, hints: &[] };
+pub const SIGN: Sign = Sign { pattern: r#""ibwhy": ?"?\d"#, hints: &["why\""] };
 const REWRITTEN: &str = "ibwhy's lines were changed; it reads one whole JSON object on each line, \
     with its values as they were written (for an array: jq -c '.[]')";
 
@@ -34,19 +32,12 @@ impl Open {
 
 #[derive(Default)]
 pub struct Reader {
-    /// The snapshots that have begun and not ended. `clush` mixes the lines of several hosts, and
-    /// labels each.
-    open: BTreeMap<Option<String>, Vec<Open>>,
-    begun: usize,
-    is_faulty: bool,
+    /// The snapshots that have begun and not ended. A bundle holds others.
+    open: Vec<Open>,
 }
 
-impl Reader {
-    fn complain(&mut self, found: &mut Found<'_>, reason: String) {
-        if !std::mem::replace(&mut self.is_faulty, true) {
-            found.problem(reason);
-        }
-    }
+fn complain(found: &mut Found<'_>, reason: String) {
+    found.flaw("stored lines", || reason);
 }
 
 impl Tool for Reader {
@@ -59,15 +50,14 @@ impl Tool for Reader {
                 && !is_cut
                 && pattern!(SIGN.pattern).is_match(line.text)
             {
-                self.complain(found, REWRITTEN.to_owned());
+                complain(found, REWRITTEN.to_owned());
             }
-            // A bundle's logs stand between its own lines.
-            return (!self.open.is_empty()).then_some(());
+            return None;
         };
         let text = text.to_str().ok()?;
         let (version, rest) = text.split_once(':')?.1.split_once(',')?;
         if version != VERSION.to_string() {
-            self.complain(
+            complain(
                 found,
                 format!(
                     "written by a later ibwhy, in format {version}; this one reads format {VERSION}"
@@ -77,25 +67,18 @@ impl Tool for Reader {
         } else if rest.starts_with("\"file\"") {
             return Some(());
         }
-        let label = line.host.map(str::to_owned);
         let entry = serde_json::from_str::<Stored<Entry>>(text).map(|stored| stored.content);
-        match (entry, self.open.get_mut(&label).and_then(|open| open.last_mut())) {
+        match (entry, self.open.last_mut()) {
             (Err(error), _) => {
-                self.complain(found, format!("a line of the snapshot is damaged: {error}"))
+                complain(found, format!("a line of the snapshot is damaged: {error}"))
             }
             (Ok(Entry::Begin { of }), _) => {
-                found.within(self.begun, MAX_LISTINGS, "snapshots")?;
-                self.begun += 1;
-                self.open.entry(label).or_default().push(Open { of, ..Open::default() });
+                found.within(found.snapshots, MAX_LISTINGS, "snapshots")?;
+                found.snapshots += 1;
+                self.open.push(Open { of, ..Open::default() });
             }
-            (Ok(_), None) => {
-                self.complain(found, "the snapshot's first line is missing".to_owned())
-            }
-            (Ok(Entry::End {}), Some(_)) => {
-                let mut open = self.open.remove(&label)?;
-                open.pop()?.keep(found, true);
-                self.open.extend((!open.is_empty()).then_some((label, open)));
-            }
+            (Ok(_), None) => complain(found, "the snapshot's first line is missing".to_owned()),
+            (Ok(Entry::End {}), Some(_)) => self.open.pop()?.keep(found, true),
             (Ok(entry), Some(Open { fabric, host, .. })) => {
                 found.has_room(fabric)?;
                 found.within(
@@ -110,7 +93,7 @@ impl Tool for Reader {
     }
 
     fn finish(&mut self, found: &mut Found<'_>) {
-        for open in std::mem::take(&mut self.open).into_values().flatten() {
+        for open in std::mem::take(&mut self.open) {
             found
                 .problem(format!("the snapshot of {} is cut off; what it holds was read", open.of));
             open.keep(found, false);

@@ -4,7 +4,7 @@ use super::*;
 use crate::model::fabric::PortState;
 
 pub const SIGN: Sign =
-    Sign { pattern: r"\{ [A-Za-z-]+ Ports:[0-9A-Fa-f]+ SystemGUID:", hints: &["UID"] };
+    Sign { pattern: r"\{ [A-Za-z-]+ Ports:[0-9A-Fa-f]+ SystemGUID:", hints: &[" systemguid:"] };
 
 #[derive(Default)]
 pub struct Reader {

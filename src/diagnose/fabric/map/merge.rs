@@ -3,10 +3,29 @@
 use super::{LIVE, Map};
 use crate::diagnose::identity::short;
 use crate::model::Name;
+use crate::model::counters::keep_highest;
 use crate::model::evidence::Evidence;
 use crate::model::fabric::{Fabric, Link, Port, PortId, PortState};
 use crate::model::time::SECOND;
 use crate::wire::id::{Guid, Lid};
+
+/// When a view was taken, beside those that were laid down before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Age {
+    Unknown,
+    /// It has a time, and none before it has an earlier one.
+    Dated,
+    Later,
+}
+
+/// Of two readings in no known order, neither may hide the other's fault.
+fn keep_worse_link(port: &mut Port, new: &Port) {
+    let is_stuck = |state| matches!(state, Some(PortState::Init | PortState::Armed));
+    if !is_stuck(port.state) {
+        port.state = new.state.or(port.state);
+    }
+    port.rate = port.rate.into_iter().chain(new.rate).min_by_key(|rate| rate.megabits());
+}
 
 impl<'a> Map<'a> {
     pub fn of(evidence: &'a Evidence) -> Self {
@@ -23,13 +42,29 @@ impl<'a> Map<'a> {
             *known = if known.node == guid { id } else { *known };
         }
         let mut previous: Option<&Fabric> = None;
+        // Beside a live scan they are baselines. Else they may be the latest, so nothing overrules them.
+        let mut undated: Vec<&Fabric> = Vec::new();
+        let has_live = views.last().is_some_and(|view| *view.input == *LIVE);
         for view in views {
             let is_later = *view.input == *LIVE
-                || previous.is_some_and(|it| it.taken.is_some() || view.scan.is_some());
+                || previous.is_some_and(|it| {
+                    (it.taken.is_some() || view.scan.is_some()) && it.taken != view.taken
+                });
             if view.is_whole && is_later && previous.is_some() {
                 map.compare(view);
             }
-            map.merge(view, is_later);
+            let age = match (*view.input == *LIVE, view.taken) {
+                (true, _) => Age::Later,
+                (_, Some(_)) if is_later => Age::Later,
+                (_, Some(_)) => Age::Dated,
+                (_, None) => Age::Unknown,
+            };
+            map.merge(view);
+            if age == Age::Unknown && !view.is_whole && !has_live {
+                undated.push(view);
+            } else {
+                map.merge_all_readings(view, age);
+            }
             let since = view
                 .taken
                 .zip(previous.and_then(|it| it.taken))
@@ -43,6 +78,7 @@ impl<'a> Map<'a> {
                 .filter(|view| view.links().next().is_some() || view.taken.is_some())
                 .or(previous);
         }
+        undated.into_iter().for_each(|view| map.merge_all_readings(view, Age::Unknown));
         map.index(evidence);
         map
     }
@@ -94,31 +130,35 @@ impl<'a> Map<'a> {
         self.changes.absent.retain(|node| !view.nodes.contains_key(node));
     }
 
-    fn merge_port(&mut self, id: PortId, new: &Port, input: &'a str, is_later: bool) {
+    fn merge_readings(&mut self, id: PortId, new: &Port, input: &'a str, age: Age) {
+        let port = self.fabric.port_mut(id);
+        if age == Age::Unknown {
+            keep_worse_link(port, new);
+        } else {
+            (port.state, port.rate) = (new.state.or(port.state), new.rate.or(port.rate));
+        }
+        let Some(counters) = &new.counters else { return };
+        self.counted_in.insert(id, input);
+        if age == Age::Later {
+            port.counters_before = port.counters.replace(counters.clone());
+        } else {
+            // Their order is unknown, so no rise is claimed.
+            keep_highest(port.counters.get_or_insert_default(), counters.clone());
+        }
+        let is_interval = self
+            .scans
+            .last()
+            .is_some_and(|view| view.scan.as_ref().is_some_and(|scan| scan.seconds.is_some()));
+        if new.counters_before.is_some() && (is_interval || port.counters_before.is_none()) {
+            port.counters_before = new.counters_before.clone();
+        }
+    }
+
+    fn merge_addresses(&mut self, id: PortId, new: &Port) {
         let port = self.fabric.port_mut(id);
         (port.guid, port.lid, port.lmc) =
             (new.guid.or(port.guid), new.lid.or(port.lid), new.lmc.or(port.lmc));
-        (port.state, port.rate, port.enabled) =
-            (new.state.or(port.state), new.rate.or(port.rate), new.enabled.or(port.enabled));
-        if let Some(counters) = &new.counters {
-            self.counted_in.insert(id, input);
-            if is_later {
-                port.counters_before = port.counters.replace(counters.clone());
-            } else {
-                // Their order is unknown, so no rise is claimed.
-                let known = port.counters.get_or_insert_default();
-                for (name, value) in counters {
-                    known.insert(name.clone(), *value.max(known.get(name).unwrap_or(&0)));
-                }
-            }
-            let is_interval = self
-                .scans
-                .last()
-                .is_some_and(|view| view.scan.as_ref().is_some_and(|scan| scan.seconds.is_some()));
-            if is_interval || port.counters_before.is_none() {
-                port.counters_before = new.counters_before.clone();
-            }
-        }
+        port.enabled = new.enabled.or(port.enabled);
         if let Some(lid) = new.lid {
             let lids = (0..1u16 << new.lmc.unwrap_or(0).min(7))
                 .map(|offset| Lid(lid.0.saturating_add(offset)));
@@ -126,7 +166,13 @@ impl<'a> Map<'a> {
         }
     }
 
-    fn merge(&mut self, view: &'a Fabric, is_later: bool) {
+    fn merge_all_readings(&mut self, view: &'a Fabric, age: Age) {
+        for (id, port) in view.ports() {
+            self.merge_readings(self.canonical(id), port, &view.input, age);
+        }
+    }
+
+    fn merge(&mut self, view: &'a Fabric) {
         self.scans.extend(view.scan.is_some().then_some(view));
         for (guid, new) in view.nodes.iter() {
             let node =
@@ -139,7 +185,7 @@ impl<'a> Map<'a> {
             }
         }
         for (id, port) in view.ports() {
-            self.merge_port(self.canonical(id), port, &view.input, is_later);
+            self.merge_addresses(self.canonical(id), port);
             if let Some(peer) = port.peer {
                 self.fabric.connect(self.canonical(id), self.canonical(peer));
             }
@@ -165,7 +211,7 @@ impl<'a> Map<'a> {
                 }
             }
         }
-        for (_, host) in evidence.hosts.iter().filter(|(_, host)| !host.name.contains('/')) {
+        for (_, host) in evidence.hosts.iter().filter(|(_, host)| host.is_named()) {
             let own = host.ports().filter_map(|(device, port)| {
                 Some((
                     self.by_port_guid.get(&port.guid?)?.node,
@@ -187,7 +233,8 @@ impl<'a> Map<'a> {
                 let port = if self.fabric.is_switch(id.node) { reading.number } else { id.port };
                 // Port 255 is the sum of all.
                 if port != u8::MAX {
-                    self.merge_port(PortId { port, ..id }, &reading.port, &reading.input, false);
+                    let id = PortId { port, ..id };
+                    self.merge_readings(id, &reading.port, &reading.input, Age::Unknown);
                 }
             }
         }

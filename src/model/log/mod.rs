@@ -1,11 +1,14 @@
 //! What logs hold, as a summary whose size does not grow with them.
 
+mod copies;
+
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::copies::Fingerprint;
 use super::InputName;
 use super::event::{Event, Instance, Signature};
 use super::fact::Fact;
@@ -14,7 +17,7 @@ use super::time::{Clock, DAY, HOUR, MINUTE, Span};
 /// More distinct records than this make the summary coarser.
 pub const MAX_GROUPS: usize = 50_000;
 /// Of more facts than this, the first in sort order are kept.
-const MAX_FACTS: usize = 100_000;
+pub const MAX_FACTS: usize = 100_000;
 /// How many lines that were not understood are kept to be shown.
 pub const MAX_UNKNOWN_SAMPLES: usize = 50;
 
@@ -53,7 +56,7 @@ impl Coarseness {
         if self >= Self::NoPlaces {
             let signature = &mut key.signature;
             (signature.host, signature.device, signature.port) = (None, None, None);
-            (key.input, key.period) = (None, None);
+            (key.input, key.period, key.is_relayed) = (None, None, false);
         }
     }
 }
@@ -63,6 +66,7 @@ pub struct Key {
     pub signature: Signature,
     pub input: Option<InputName>,
     period: Option<(Clock, i64)>,
+    is_relayed: bool,
 }
 
 /// The records of one key.
@@ -99,6 +103,11 @@ pub struct LogEvidence {
     /// How many lines look like RDMA errors and were not understood.
     pub unknown: u64,
     pub unknown_samples: BTreeMap<(InputName, u64), String>,
+    unknown_by_input: BTreeMap<InputName, u64>,
+    pub has_lost_facts: bool,
+    pub fingerprints: FxHashMap<InputName, Fingerprint>,
+    /// How many records were copies of others, and so were not counted.
+    pub repeats: u64,
 }
 
 impl LogEvidence {
@@ -106,7 +115,8 @@ impl LogEvidence {
         let Event { signature, instance } = event;
         let period = instance.time.map(|time| (time.clock, time.micros));
         let span = instance.time.map(Span::at);
-        let mut key = Key { signature, input: Some(input.clone()), period };
+        let mut key =
+            Key { signature, input: Some(input.clone()), period, is_relayed: instance.is_relayed };
         self.coarseness.apply(&mut key);
         // Nearly every record is a repeat, later in the same input.
         if let Some(known) = self.groups.get_mut(&key).filter(|known| {
@@ -140,11 +150,13 @@ impl LogEvidence {
         self.facts.insert((fact, input.clone()));
         if self.facts.len() > MAX_FACTS {
             self.facts.pop_last();
+            self.has_lost_facts = true;
         }
     }
 
     pub fn add_unknown(&mut self, input: &InputName, line: u64, text: String) {
         self.unknown += 1;
+        *self.unknown_by_input.entry(input.clone()).or_default() += 1;
         self.unknown_samples.insert((input.clone(), line), text);
         if self.unknown_samples.len() > MAX_UNKNOWN_SAMPLES {
             self.unknown_samples.pop_last();

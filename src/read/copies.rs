@@ -1,0 +1,88 @@
+//! Tool output, snapshots and event lines that were given more than once.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::model::InputName;
+use crate::model::event::Event;
+use crate::model::evidence::Evidence;
+use crate::model::fabric::Fabric;
+use crate::model::host::Host;
+
+/// Their hashes take 9 MiB.
+const MAX_RELAYED: usize = 900_000;
+
+/// The event lines so far. Each names its record's file and line, so one that comes again is a copy.
+#[derive(Default)]
+pub struct Relayed(FxHashSet<u64>);
+
+impl Relayed {
+    pub fn is_copy(&mut self, input: &InputName, event: &Event) -> bool {
+        let hash = FxBuildHasher.hash_one((input, &event.signature, &event.instance));
+        if self.0.len() < MAX_RELAYED { !self.0.insert(hash) } else { self.0.contains(&hash) }
+    }
+}
+
+/// Keeps the first of the `items` that have one `hash` and are `same`, and counts the others.
+fn drop_repeats<T>(
+    items: &mut Vec<T>,
+    hash: impl Fn(&T) -> Option<u64>,
+    same: impl Fn(&T, &T) -> bool,
+) -> u64 {
+    let given = items.len();
+    let mut firsts: FxHashMap<u64, usize> = FxHashMap::default();
+    for item in std::mem::take(items) {
+        let first = hash(&item).map(|hash| *firsts.entry(hash).or_insert(items.len()));
+        if !first.and_then(|first| items.get(first)).is_some_and(|first| same(first, &item)) {
+            items.push(item);
+        }
+    }
+    (given - items.len()) as u64
+}
+
+fn fabric_hash(fabric: &Fabric) -> Option<u64> {
+    let ports = fabric
+        .ports()
+        .map(|(id, port)| (id, port.peer, port.state.map(|it| it as u8), &port.counters));
+    let ports = ports.fold(0, |hash, port| FxBuildHasher.hash_one((hash, port)));
+    Some(FxBuildHasher.hash_one((fabric.taken, fabric.nodes.keys().next(), ports)))
+}
+
+fn are_same_fabric(a: &Fabric, b: &Fabric) -> bool {
+    let Fabric { input: _, taken, origin, is_whole, nodes, probes, scan } = a;
+    (taken, origin, is_whole, nodes, probes, scan)
+        == (&b.taken, &b.origin, &b.is_whole, &b.nodes, &b.probes, &b.scan)
+}
+
+/// Hosts that are built alike print alike, so a listing that names no host is known for a copy only
+/// by an address or a large count.
+fn host_hash(host: &Host) -> Option<u64> {
+    const LARGE: u64 = 1000;
+    let mut counters = host.devices.iter().flat_map(|device| {
+        device.ports.iter().map(|port| &port.counters).chain([&device.counters])
+    });
+    let is_distinct = host.ports().any(|(_, port)| port.guid.is_some() || !port.gids.is_empty())
+        || counters
+            .any(|it| it.values().any(|value| *value > LARGE && !(value + 1).is_power_of_two()));
+    let name = Some(&host.name).filter(|_| host.is_named());
+    let devices = serde_json::to_vec(&host.devices).ok()?;
+    (name.is_some() || is_distinct).then(|| FxBuildHasher.hash_one((name, host.taken, devices)))
+}
+
+fn are_same_host(a: &Host, b: &Host) -> bool {
+    if a.is_named() { a == b } else { a.devices == b.devices }
+}
+
+/// Leaves one of each listing that was read more than once.
+pub fn drop_copied_listings(evidence: &mut Evidence) {
+    if evidence.fabrics.len() > 1 {
+        evidence.repeated_listings +=
+            drop_repeats(&mut evidence.fabrics, fabric_hash, are_same_fabric);
+    }
+    evidence.repeated_listings += drop_repeats(
+        &mut evidence.hosts,
+        |(_, host)| host_hash(host),
+        |(_, a), (_, b)| are_same_host(a, b),
+    );
+}

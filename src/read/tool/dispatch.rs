@@ -1,0 +1,169 @@
+//! Handing lines to the readers of the tools that were sighted near them.
+//!
+//! A reader wakes a little before its tool's sign, and sleeps when the tool's lines have ceased. So
+//! a log costs the readers nothing, and output is found wherever it stands.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::prompt::Speaker;
+use super::recognise::{Start, TOOLS};
+use super::*;
+use crate::model::evidence::Evidence;
+use crate::model::{InputName, Name};
+use crate::read::carrier::Carrier;
+
+/// How many bytes before a sign its tool's prompt, headings and comments may start.
+pub const LEAD: usize = 1536;
+/// After so many lines that are not its own, a tool's output is over. No lead holds as many.
+const MAX_FOREIGN_LINES: usize = 2000;
+
+/// The readers of one tool. `pdsh` and launchers mix the lines of several runs, and label each.
+struct Readers {
+    start: Start,
+    by_label: BTreeMap<Name, Box<dyn Tool>>,
+    /// The labels whose readers have read a line since they last paused.
+    active: BTreeSet<Name>,
+    /// How many more foreign lines it takes to put them to sleep.
+    patience: usize,
+}
+
+impl Readers {
+    /// Returns whether the line is to be hidden.
+    fn read(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> bool {
+        let mut new = None;
+        let reader = match self.by_label.get_mut(line.label) {
+            Some(reader) => reader,
+            None => new.insert((self.start)()),
+        };
+        if reader.line(line, found).is_none() {
+            self.patience -= 1;
+            if self.patience == 0 {
+                self.pause();
+            }
+            return false;
+        }
+        let is_hidden = reader.hides_its_lines();
+        self.patience = MAX_FOREIGN_LINES;
+        if let Some(reader) = new
+            && found.within(self.by_label.len(), MAX_LISTINGS, "hosts").is_some()
+        {
+            self.by_label.insert(line.label.into(), reader);
+        }
+        if !self.active.contains(line.label) {
+            self.active.insert(line.label.into());
+        }
+        is_hidden
+    }
+
+    fn pause(&mut self) {
+        for label in std::mem::take(&mut self.active) {
+            if let Some(reader) = self.by_label.get_mut(&label) {
+                reader.pause();
+            }
+        }
+    }
+}
+
+/// Reads the tools' output in one input after another.
+pub struct Tools<'a> {
+    found: Found<'a>,
+    tools: [Readers; TOOLS.len()],
+    speaker: Speaker,
+}
+
+impl<'a> Tools<'a> {
+    pub fn new(evidence: &'a mut Evidence) -> Self {
+        let readers = |(_, start)| Readers {
+            start,
+            by_label: BTreeMap::new(),
+            active: BTreeSet::new(),
+            patience: 0,
+        };
+        Self { found: Found::new(evidence), tools: TOOLS.map(readers), speaker: Speaker::default() }
+    }
+
+    pub fn begin(&mut self, input: &InputName) {
+        self.found.begin(input);
+    }
+
+    pub fn evidence(&mut self) -> &mut Evidence {
+        self.found.evidence
+    }
+
+    fn are_asleep(&self) -> bool {
+        self.tools.iter().all(|tool| tool.patience == 0)
+    }
+
+    /// Takes the next whole lines of the input, which are the part `own` of `text`. `sightings` are
+    /// those from there on, up to [`LEAD`] past their end. Returns the lines that are no evidence.
+    pub fn read(
+        &mut self,
+        text: &[u8],
+        own: Range<usize>,
+        mut number: u64,
+        mut sightings: &[Sighting],
+    ) -> Vec<Range<usize>> {
+        let (mut hidden, mut offset, mut woken) = (Vec::new(), own.start, 0);
+        loop {
+            if self.are_asleep() {
+                self.speaker = Speaker::default();
+                let Some(next) = sightings.get(woken) else { return hidden };
+                let start = log::line::Line::start_from(text, next.start.saturating_sub(LEAD));
+                let start = start.clamp(offset, own.end);
+                number += bytecount::count(&text[offset..start], b'\n') as u64;
+                offset = start;
+            }
+            if offset >= own.end {
+                return hidden;
+            }
+            while let Some(next) = sightings.get(woken).filter(|it| it.start <= offset + LEAD) {
+                let patience = &mut self.tools[next.tool.index()].patience;
+                (*patience, woken) = (MAX_FOREIGN_LINES, woken + 1);
+            }
+            let line = log::line::Line::around(text, offset);
+            let count = sightings.iter().take_while(|it| it.start <= offset).count();
+            let here = sightings.split_off(..count).unwrap_or_default();
+            woken -= count;
+            let is_half_a_line_end =
+                line.range.is_empty() && text[..offset].ends_with(b"\r") && text[offset] == b'\n';
+            if !is_half_a_line_end && self.line(&line, number, here) {
+                hidden.push(line.range.clone());
+            }
+            number += u64::from(text[line.range.end] == b'\n');
+            offset = line.range.end + 1;
+        }
+    }
+
+    /// Returns whether the line is to be hidden.
+    fn line(&mut self, raw: &log::line::Line<'_>, number: u64, sightings: &[Sighting]) -> bool {
+        let carrier = Carrier::peel(raw.bytes());
+        let text = &carrier.message.trim_ascii().to_str_lossy();
+        let host = carrier.host.and_then(|host| host.to_str().ok());
+        let label = host.or_else(|| carrier.stream?.to_str().ok());
+        if self.speaker.hears(text, !sightings.is_empty()) && label.is_none() {
+            self.tools.iter_mut().for_each(Readers::pause);
+        }
+        let mut line = Line {
+            text,
+            host: if label.is_some() { host } else { self.speaker.host() },
+            label: label.unwrap_or_default(),
+            number,
+            is_sighted: false,
+            raw: raw.clone(),
+        };
+        let mut awake = self.tools.iter_mut().enumerate().filter(|(_, tool)| tool.patience > 0);
+        awake.any(|(index, tool)| {
+            line.is_sighted = sightings.iter().any(|it| it.tool.index() == index);
+            tool.read(&line, &mut self.found)
+        })
+    }
+
+    pub fn finish(&mut self) {
+        for tool in &mut self.tools {
+            let readers = std::mem::take(&mut tool.by_label).into_values();
+            readers.for_each(|mut reader| reader.finish(&mut self.found));
+            tool.active.clear();
+            tool.patience = 0;
+        }
+    }
+}

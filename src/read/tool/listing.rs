@@ -1,0 +1,59 @@
+//! One run of a tool that lists a host's adapters.
+
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::model::host::{Device, Host};
+
+/// What stands for the host of output that names none. No host's name has a slash.
+pub fn name_by_path(path: &str) -> String {
+    if path.contains('/') { path.to_owned() } else { format!("./{path}") }
+}
+
+#[derive(Default)]
+pub struct Listing {
+    host: Host,
+    /// The host that its lines named.
+    speaker: Option<String>,
+    /// The headings of its sections. One that comes again belongs to another run.
+    headings: BTreeSet<String>,
+    /// How many listings before it named no host.
+    unnamed: usize,
+    /// What the lines are about.
+    pub device: Option<String>,
+    pub port: Option<u8>,
+}
+
+impl Listing {
+    /// Starts a section about `device`, and a new listing if it cannot belong to this one.
+    pub fn open(&mut self, heading: &str, device: &str, line: &Line<'_>, found: &mut Found<'_>) {
+        if self.speaker.as_deref() != line.host || self.headings.contains(heading) {
+            self.keep(found);
+        }
+        if self.headings.is_empty() {
+            self.speaker = line.host.map(str::to_owned);
+            self.host.name = match line.host {
+                Some(host) => host.to_owned(),
+                None => found.unnamed_host(self.unnamed, line),
+            };
+        }
+        let has_room = found.within(self.host.devices.len(), MAX_DEVICES, "devices in one host");
+        (self.device, self.port) = (has_room.map(|()| device.to_owned()), None);
+        if self.headings.len() < MAX_LISTINGS {
+            self.headings.insert(heading.to_owned());
+        }
+    }
+
+    pub fn device_mut(&mut self) -> Option<&mut Device> {
+        Some(self.host.device_mut(self.device.as_ref()?))
+    }
+
+    pub fn keep(&mut self, found: &mut Found<'_>) {
+        let Self { host, speaker, unnamed, .. } = std::mem::take(self);
+        self.unnamed = unnamed;
+        if !host.devices.is_empty() {
+            self.unnamed += usize::from(speaker.is_none());
+            found.keep_host(host);
+        }
+    }
+}
