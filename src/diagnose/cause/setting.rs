@@ -124,9 +124,9 @@ pub const M_KEY: Cause = Cause {
     id: "m-key",
     class: Config,
     summary: "The node has an M_Key that the sender lacks",
-    check: "grep -E '^m_key' /etc/opensm/opensm.conf",
+    check: "grep -cE '^[[:space:]]*m_key[[:space:]]+(0[xX])?0*[1-9a-fA-F]' /etc/opensm/opensm.conf",
     check_on: &[],
-    advice: "Only if a key is set, or another SM ran here: a wrong key also raises trap 256. OpenSM's \"mis-set mkey?\" follows every timeout and is no evidence.",
+    advice: "Only if a key is set (it prints 1), or another SM ran here: a wrong key also raises trap 256. OpenSM's \"mis-set mkey?\" follows every timeout and is no evidence.",
 };
 
 pub const QOS_TABLES: Cause = Cause {
@@ -160,7 +160,7 @@ pub const SM_CONFIG: Cause = Cause {
     id: "sm-config",
     class: Config,
     summary: "The subnet manager's configuration does not fit the fabric",
-    check: "grep -Ev '^(#|$)' /etc/opensm/opensm.conf",
+    check: "grep -Eiv '^(#|$)|(key|seed)[[:space:]]' /etc/opensm/opensm.conf",
     check_on: &[],
     advice: "Check the port GUID, routing engine, partitions and QoS against the message.",
 };

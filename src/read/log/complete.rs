@@ -57,7 +57,7 @@ pub fn complete(
     }
     outer.fill(draft);
     if let Some(about) = draft.about.as_mut().filter(|about| about.len() > 4) {
-        *about = sample::masked(about).into();
+        *about = super::masked(about).into();
     }
     draft.source = Some(found.dialect.source);
     match rule.meaning {

@@ -17,6 +17,7 @@ mod relay;
 mod row;
 mod sample;
 mod scan;
+mod secret;
 
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
@@ -30,8 +31,8 @@ use self::assemble::Assembler;
 use self::chunk::{AHEAD, Chunk, Chunker, MAX_LINE};
 use self::fragment::Fragments;
 pub(super) use self::prefilter::WINDOW;
-pub use self::sample::masked;
 use self::scan::Scanner;
+pub use self::secret::masked;
 use crate::model::InputName;
 use crate::model::event::Event;
 use crate::model::evidence::Evidence;
