@@ -2,10 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
+
 use super::host::SourceArgs;
+use super::save::{Destination, Kind};
 use super::{Outcome, output};
 use crate::probe::host::kernel_log;
-use crate::run::collect::collect;
+use crate::report::terminal::printable;
+use crate::run::collect::Bundle;
+
+const OPENSM_FOLDER: &str = "/var/log";
 
 /// Write this host's evidence as a bundle, which `explain` reads
 #[derive(clap::Args)]
@@ -13,11 +19,11 @@ use crate::run::collect::collect;
     after_help = "Examples:\n  ibwhy collect -o node7.bundle\n  clush -w 'node[001-512]' ibwhy collect > cluster.bundles; ibwhy explain cluster.bundles"
 )]
 pub struct Args {
-    /// Write to this file, whole or not at all [default: standard output]
+    /// Write to this file, whole or not at all; it replaces only a bundle [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// Where OpenSM keeps its log and dumps [default: /var/log, or none with --sysfs]
+    /// Where OpenSM keeps its log, the rotated logs and its dumps [default: /var/log, or none with --sysfs]
     #[arg(long, value_name = "FOLDER")]
     opensm: Option<PathBuf>,
 
@@ -25,20 +31,57 @@ pub struct Args {
     source: SourceArgs,
 }
 
+/// The kernel's logs, of the boot before and of this one.
+fn add_kernel_logs(bundle: &mut Bundle, source: &SourceArgs) {
+    match kernel_log::of_previous_boot() {
+        Ok(Some(log)) => bundle.add_log_file("the kernel, previous boot", log),
+        Ok(None) => {}
+        Err(error) => bundle.host.unread.push(format!("the previous boot's kernel log: {error}")),
+    }
+    if let Some(log) = source.kernel_log(&mut bundle.host) {
+        bundle.add_log("the kernel", log);
+    }
+}
+
 pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
-    let (mut host, is_live) = (args.source.read()?, args.source.sysfs.is_none());
-    let previous = is_live
-        .then(kernel_log::of_previous_boot)
-        .flatten()
-        .map(|log| ("the kernel, previous boot".to_owned(), log));
-    let logs = previous
-        .into_iter()
-        .chain(args.source.kernel_log(&mut host).map(|log| ("the kernel".to_owned(), log)))
-        .collect();
-    let folder = args.opensm.as_deref().or(is_live.then_some(Path::new("/var/log")));
-    match args.output.as_deref().filter(|path| *path != Path::new("-")) {
-        Some(path) => output::save(path, |out| collect(out, host, logs, folder)),
-        None => output::print(|out| collect(out, host, logs, folder)),
-    }?;
-    Ok(Outcome::Clean)
+    let path = args.output.as_deref().filter(|path| *path != Path::new("-"));
+    let destination = path.map(|path| Destination::new(path, Kind::Bundle)).transpose()?;
+    if let Some(folder) = &args.opensm {
+        folder.read_dir().with_context(|| format!("cannot read --opensm {}", folder.display()))?;
+    }
+
+    let is_live = args.source.sysfs.is_none();
+    let mut bundle = Bundle::of(args.source.read()?);
+    if is_live {
+        add_kernel_logs(&mut bundle, &args.source);
+    }
+    if let Some(folder) = &args.opensm {
+        if !bundle.add_opensm(folder) {
+            bundle.host.unread.push(format!("{}: no log or dump of OpenSM", folder.display()));
+        }
+    } else if is_live && Path::new(OPENSM_FOLDER).exists() {
+        bundle.add_opensm(Path::new(OPENSM_FOLDER));
+    }
+    let problems = bundle.problems.iter().map(ToString::to_string);
+    for what in bundle.host.unread.iter().cloned().chain(problems) {
+        output::complain(&format!("not in the bundle: {}", printable(&what)));
+    }
+
+    let is_whole = bundle.problems.is_empty() && bundle.host.is_whole;
+    match destination {
+        Some(mut destination) => {
+            // The kernel's log and the journal are seldom for all to read.
+            if is_live {
+                destination.keep_private();
+            }
+            args.source.guard(&bundle.host, &mut destination);
+            bundle.sources.iter().for_each(|source| destination.made_from(source));
+            if !is_whole {
+                destination.mark_partial("not all could be read");
+            }
+            destination.save(|out| bundle.write(out))?;
+        }
+        None => output::print(|out| bundle.write(out))?,
+    }
+    Ok(if is_whole { Outcome::Clean } else { Outcome::Failed })
 }

@@ -1,10 +1,11 @@
 //! `ibwhy generate`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::CommandFactory;
 
+use super::save::{Destination, Kind};
 use super::{CommandLine, Outcome, output};
 use crate::report;
 
@@ -24,6 +25,13 @@ pub enum What {
     EventSchema,
 }
 
+fn save_man_pages(command: &clap::Command, folder: &Path) -> anyhow::Result<()> {
+    let page = clap_mangen::Man::new(command.clone());
+    Destination::new(&folder.join(page.get_filename()), Kind::ManPage)?
+        .save(|out| page.render(out))?;
+    command.get_subcommands().try_for_each(|command| save_man_pages(command, folder))
+}
+
 pub(super) fn run(what: What) -> anyhow::Result<Outcome> {
     match what {
         What::Completions { shell } => {
@@ -31,9 +39,13 @@ pub(super) fn run(what: What) -> anyhow::Result<Outcome> {
             clap_complete::generate(shell, &mut CommandLine::command(), "ibwhy", &mut script);
             output::print(|out| out.write_all(&script))
         }
-        What::Man { folder } => std::fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(CommandLine::command(), &folder))
-            .with_context(|| format!("cannot write to {}", folder.display())),
+        What::Man { folder } => {
+            std::fs::create_dir_all(&folder)
+                .with_context(|| format!("cannot write to {}", folder.display()))?;
+            let mut command = CommandLine::command().disable_help_subcommand(true);
+            command.build();
+            save_man_pages(&command, &folder)
+        }
         What::ReportSchema => {
             output::print(|out| report::json::write(out, &report::json::report_schema()))
         }

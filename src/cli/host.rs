@@ -1,12 +1,13 @@
 //! `ibwhy host`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
 
 use super::explain::ReportArgs;
 use super::inputs::{InputArgs, seconds};
+use super::save::{Destination, Kind};
 use super::{Outcome, output};
 use crate::diagnose::fabric::map::LIVE;
 use crate::model::host::Host;
@@ -38,6 +39,20 @@ impl SourceArgs {
                     self.pid.map_or("self".to_owned(), |pid| pid.to_string())
                 )
             }),
+        }
+    }
+
+    /// Keeps `destination` from those who could not have read `host` themselves.
+    pub(super) fn guard(&self, host: &Host, destination: &mut Destination) {
+        match &self.sysfs {
+            Some(root) => destination.made_from(&root.join("class")),
+            // Only its owner may look into a process, and only root at a bridge's ACS settings.
+            None if self.pid.is_some()
+                || host.devices.iter().any(|it| !it.acs_bridges.is_empty()) =>
+            {
+                destination.keep_private()
+            }
+            None => {}
         }
     }
 
@@ -88,6 +103,11 @@ fn calls_for_draining(incident: &&Incident) -> bool {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
+    let destination = |path: &Option<PathBuf>, kind| {
+        path.as_deref().map(|path| Destination::new(path, kind)).transpose()
+    };
+    let snapshot = destination(&args.save, Kind::HostSnapshot)?;
+    let metrics = destination(&args.metrics, Kind::Metrics)?;
     let stamped = |host: Host| Host {
         taken: host.taken.or_else(|| Some(jiff::Timestamp::now().into())),
         ..host
@@ -100,12 +120,21 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     let log = args.source.kernel_log(&mut now);
     let mut evidence =
         args.inputs.read_with(log.as_deref().map(|log| (kernel_log::DEVICE, log)))?;
-    let saved = args.save.as_deref().map(|path| {
-        output::save(path, |out| report::stored::write(out, &now.name, Entry::of_host(&now)))
+    let saved = snapshot.map(|mut snapshot| {
+        args.source.guard(&now, &mut snapshot);
+        if !now.is_whole {
+            snapshot.mark_partial("not every adapter could be read");
+        }
+        snapshot.save(|out| report::stored::write(out, &now.name, Entry::of_host(&now)))
     });
     evidence.hosts.extend(earlier.into_iter().chain([now]).map(|host| (LIVE.into(), host)));
-    let metrics = args.metrics.as_deref().map(|path| {
-        output::save(path, |out| report::metrics::write_report(out, &Report::of(&evidence)))
+    let metrics = metrics.map(|mut metrics| {
+        // Metrics quote no line, and node_exporter must read them: this host's own state is no secret.
+        let copy = args.source.sysfs.as_ref().map(|root| root.join("class"));
+        for source in args.inputs.inputs.iter().chain(&copy) {
+            metrics.made_from(if source == "-" { Path::new("/dev/stdin") } else { source });
+        }
+        metrics.save(|out| report::metrics::write_report(out, &Report::of(&evidence)))
     });
     let outcome = if args.drain_reason {
         let incidents = crate::diagnose(&evidence);

@@ -1,9 +1,6 @@
 //! Where results and complaints go.
 
-use std::fs::Permissions;
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 
 use anyhow::Context;
 use clap::ValueEnum;
@@ -32,31 +29,6 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Re
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write the result"),
     }
-}
-
-/// Replaces the file at `path` with what `write` gives, whole or not at all.
-pub fn save(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> anyhow::Result<()> {
-    let attempt = || {
-        // A device or a pipe must not be replaced by a file.
-        if path.metadata().is_ok_and(|it| !it.is_file()) {
-            let mut out = BufWriter::new(std::fs::OpenOptions::new().write(true).open(path)?);
-            return write(&mut out).and_then(|()| out.flush());
-        }
-        let folder =
-            path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mode = path.metadata().map_or(Permissions::from_mode(0o644), |it| it.permissions());
-        let mut out = BufWriter::new(
-            tempfile::Builder::new().prefix(".ibwhy").permissions(mode).tempfile_in(folder)?,
-        );
-        write(&mut out)?;
-        let file = out.into_inner()?;
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Shows on a terminal that work goes on.

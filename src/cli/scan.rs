@@ -1,10 +1,12 @@
 //! `ibwhy scan`.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 
 use super::explain::ReportArgs;
 use super::inputs::{InputArgs, seconds};
 use super::live::{LiveArgs, stop_on_signal};
+use super::save::{Destination, Kind};
 use super::{Outcome, output};
 use crate::diagnose::fabric::map::Map;
 use crate::model::stored::Entry;
@@ -46,6 +48,8 @@ pub struct Args {
 
 pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     let keys = args.live.keys()?;
+    let snapshot = args.save.as_deref().map(|path| Destination::new(path, Kind::FabricSnapshot));
+    let snapshot = snapshot.transpose()?;
     let mut evidence = args.inputs.read()?;
     let mut exchange = args.live.connect(stop_on_signal()?)?;
     let stop = exchange.pace.stop.clone();
@@ -57,10 +61,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
         scan(Sweep::new(&mut exchange, &keys, &expected), &plan, |time| wait(time, &stop))?;
     spinner.finish_and_clear();
     fabric.taken = Some(jiff::Timestamp::now().into());
-    let saved = args.save.as_deref().map(|path| {
-        output::save(path, |out| {
-            report::stored::write(out, "the subnet", Entry::of_fabric(&fabric))
-        })
+    let saved = snapshot.map(|mut snapshot| {
+        // Only root may ask the subnet, as a rule.
+        snapshot.keep_private();
+        if !fabric.is_whole || stop.load(Ordering::Relaxed) {
+            snapshot.mark_partial("the scan was cut short");
+        }
+        snapshot.save(|out| report::stored::write(out, "the subnet", Entry::of_fabric(&fabric)))
     });
     evidence.fabrics.push(fabric);
     let outcome = args.report.print(&evidence)?;

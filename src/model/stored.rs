@@ -25,12 +25,23 @@ impl<T> Stored<T> {
     }
 }
 
+/// What lies between a first and a last line.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Container {
+    Snapshot,
+    Bundle,
+}
+
 /// One line of a snapshot or a bundle.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Entry {
     Begin {
         of: String,
+        /// Absent from the files of the first release.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        kind: Option<Container>,
     },
     Fabric {
         taken: Option<Stamp>,

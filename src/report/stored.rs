@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::model::stored::{Entry, Stored};
+use crate::model::stored::{Container, Entry, Stored};
 
 pub fn write_entry(out: &mut dyn Write, entry: Entry) -> io::Result<()> {
     super::json::write(out, &Stored::new(entry))
@@ -14,7 +14,7 @@ pub fn write(
     of: &str,
     entries: impl IntoIterator<Item = Entry>,
 ) -> io::Result<()> {
-    let begin = Entry::Begin { of: of.to_owned() };
+    let begin = Entry::Begin { of: of.to_owned(), kind: Some(Container::Snapshot) };
     std::iter::once(begin)
         .chain(entries)
         .chain([Entry::End {}])

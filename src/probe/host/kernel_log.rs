@@ -3,6 +3,7 @@
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
+use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
 use jiff::{SignedDuration, Timestamp};
@@ -58,17 +59,24 @@ impl KernelLog {
     }
 }
 
-/// The end of the kernel's log of the boot before this one, where the journal has kept it.
-pub fn of_previous_boot() -> Option<Vec<u8>> {
-    super::live::output_of(
-        "journalctl",
-        &[
-            "--dmesg",
-            "--boot=-1",
-            "--lines=20000",
-            "--output=short-iso-precise",
-            "--no-pager",
-            "--quiet",
-        ],
-    )
+/// The kernel's log of the boot before this one, where the journal has kept it. It may be large,
+/// so it is in a file with no name.
+pub fn of_previous_boot() -> io::Result<Option<File>> {
+    let log = tempfile::tempfile()?;
+    let output = Command::new("journalctl")
+        .args(["--dmesg", "--boot=-1", "--output=short-iso-precise", "--no-pager", "--quiet"])
+        .stdin(Stdio::null())
+        .stdout(log.try_clone()?)
+        .output();
+    match output {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+        Ok(output) if output.status.success() => Ok(Some(log)),
+        // It fails at once if it has no such boot.
+        Ok(_) if log.metadata()?.len() == 0 => Ok(None),
+        Ok(output) => Err(io::Error::other(format!(
+            "journalctl broke off: {}",
+            output.stderr.trim_ascii().as_bstr()
+        ))),
+    }
 }

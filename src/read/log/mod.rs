@@ -28,7 +28,9 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use rustc_hash::FxBuildHasher;
 
 use self::assemble::Assembler;
-use self::chunk::{AHEAD, Chunk, Chunker, MAX_LINE};
+pub use self::assemble::WINDOW_LINES;
+use self::chunk::{AHEAD, Chunk, Chunker};
+pub use self::chunk::{MAX_LINE, clean};
 use self::fragment::Fragments;
 pub(super) use self::prefilter::WINDOW;
 use self::scan::Scanner;
@@ -59,6 +61,15 @@ pub enum Item {
 }
 
 impl Item {
+    /// Where it starts in its input, from 1.
+    pub fn line(&self) -> u64 {
+        match self {
+            Self::Event(event) => event.instance.line,
+            Self::Fact { line, .. } | Self::Unknown { line, .. } => *line,
+            Self::Relayed(_, item) => item.line(),
+        }
+    }
+
     pub fn time_mut(&mut self) -> Option<&mut Stamp> {
         match self {
             Self::Event(event) => event.instance.time.as_mut(),

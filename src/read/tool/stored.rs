@@ -72,7 +72,7 @@ impl Tool for Reader {
             (Err(error), _) => {
                 complain(found, format!("a line of the snapshot is damaged: {error}"))
             }
-            (Ok(Entry::Begin { of }), _) => {
+            (Ok(Entry::Begin { of, .. }), _) => {
                 found.within(found.snapshots, MAX_LISTINGS, "snapshots")?;
                 found.snapshots += 1;
                 self.open.push(Open { of, ..Open::default() });
