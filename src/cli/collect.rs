@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::host::SourceArgs;
+use super::host::{SourceArgs, is_read_whole};
 use super::save::{Destination, Kind};
 use super::{Outcome, output};
 use crate::probe::host::kernel_log;
@@ -67,7 +67,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
         output::complain(&format!("not in the bundle: {}", printable(&what)));
     }
 
-    let is_whole = bundle.problems.is_empty() && bundle.host.is_whole;
+    let is_whole = bundle.problems.is_empty() && is_read_whole(&bundle.host);
     match destination {
         Some(mut destination) => {
             // The kernel's log and the journal are seldom for all to read.

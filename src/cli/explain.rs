@@ -1,15 +1,22 @@
 //! `ibwhy explain`, and the report that `host` and `scan` share with it.
 
+use std::collections::BTreeSet;
+
 use anyhow::Context;
 use clap::ValueEnum;
+use nodeset::NodeSet;
 
 use super::Outcome;
 use super::inputs::{InputArgs, complain_of_problems};
 use super::output;
 use crate::diagnose::identity::short;
-use crate::model::evidence::Evidence;
+use crate::model::evidence::{Evidence, Problem};
 use crate::model::incident::Severity;
+use crate::read::hostlist;
 use crate::report::{self, Report};
+
+/// More hosts than any cluster has.
+const MAX_EXPECTED: u64 = 1 << 20;
 
 /// Turn logs and saved tool output into ranked incidents
 #[derive(clap::Args)]
@@ -85,30 +92,28 @@ impl ReportArgs {
     }
 }
 
-pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
-    let expected = args
-        .expect
-        .as_deref()
-        .map(str::parse::<nodeset::NodeSet>)
-        .transpose()
-        .context("--expect")?;
-    anyhow::ensure!(
-        expected.as_ref().is_none_or(|hosts| hosts.len() <= 1 << 20),
-        "--expect names more than a million hosts"
-    );
-    let mut evidence = args.inputs.or_standard_input("explain")?.read()?;
-    let present: std::collections::BTreeSet<&str> =
+/// Names the hosts of `expected` of which there is no reading.
+fn note_missing(expected: &NodeSet, evidence: &mut Evidence) {
+    let present: BTreeSet<&str> =
         evidence.hosts.iter().map(|(_, host)| short(&host.name)).collect();
-    let missing: Vec<String> = expected
-        .iter()
-        .flat_map(|hosts| hosts.iter())
-        .filter(|host| !present.contains(short(host)))
-        .collect();
-    let file = crate::diagnose::words::fold(missing.iter().map(String::as_str));
-    evidence.problems.extend((!missing.is_empty()).then(|| crate::Problem {
-        file,
-        reason: "no bundle among the inputs".to_owned(),
-        skipped: false,
-    }));
+    // Folding the missing names takes time by their square, and there may be a million.
+    let found: Vec<String> = expected.iter().filter(|it| present.contains(short(it))).collect();
+    let missing = expected.difference(&found.join(",").parse().unwrap_or_default());
+    if !missing.is_empty() {
+        evidence.problems.push(Problem {
+            file: missing.to_string(),
+            reason: "no bundle among the inputs".to_owned(),
+            skipped: false,
+        });
+    }
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
+    let expected = args.expect.as_deref().map(|list| hostlist::parse(list, MAX_EXPECTED));
+    let expected = expected.transpose().context("--expect")?;
+    let mut evidence = args.inputs.or_standard_input("explain")?.read()?;
+    if let Some(expected) = &expected {
+        note_missing(expected, &mut evidence);
+    }
     args.report.print(&evidence)
 }

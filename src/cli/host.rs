@@ -93,6 +93,11 @@ pub struct Args {
     drain_reason: bool,
 }
 
+/// Whether no adapter is missing from the reading, as one that went away in the middle of it is.
+pub(super) fn is_read_whole(host: &Host) -> bool {
+    host.is_whole && host.devices.iter().all(|device| !device.ports.is_empty())
+}
+
 /// Neither an old count nor what a user's program did to itself is the node's fault.
 fn calls_for_draining(incident: &&Incident) -> bool {
     let is_of_node = incident.causes.first().is_some_and(|cause| {
@@ -122,7 +127,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
         args.inputs.read_with(log.as_deref().map(|log| (kernel_log::DEVICE, log)))?;
     let saved = snapshot.map(|mut snapshot| {
         args.source.guard(&now, &mut snapshot);
-        if !now.is_whole {
+        if !is_read_whole(&now) {
             snapshot.mark_partial("not every adapter could be read");
         }
         snapshot.save(|out| report::stored::write(out, &now.name, Entry::of_host(&now)))

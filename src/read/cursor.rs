@@ -97,7 +97,10 @@ pub fn suffix(text: &[u8], is_part: impl Fn(u8) -> bool) -> &[u8] {
     &text[text.iter().rposition(|byte| !is_part(*byte)).map_or(0, |place| place + 1)..]
 }
 
-/// `bytes` as a name. No host, device or description is longer than this keeps.
+/// No host, device or description is longer.
+pub const MAX_NAME: usize = 255;
+
+/// `bytes` as a name.
 pub fn name(bytes: &[u8]) -> crate::model::Name {
-    String::from_utf8_lossy(&bytes[..bytes.len().min(255)]).into()
+    String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_NAME)]).into()
 }

@@ -5,6 +5,7 @@ mod copies;
 mod cursor;
 mod dialect;
 pub mod hex;
+pub mod hostlist;
 pub mod input;
 pub mod log;
 mod pair;

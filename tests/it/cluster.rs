@@ -128,21 +128,6 @@ fn following_loses_and_doubles_nothing_across_rotation_and_truncation() {
 }
 
 #[test]
-fn a_failed_save_leaves_the_old_file_whole() {
-    let files = Files::of(&[("kept", "old")]);
-    healthy(&files, "n1");
-    let script = format!(
-        "trap '' XFSZ; ulimit -f 1; exec {} collect --sysfs n1 -o kept",
-        env!("CARGO_BIN_EXE_ibwhy")
-    );
-    let output = Command::new("sh").current_dir(&files.0).args(["-c", &script]).output().unwrap();
-    assert_eq!(
-        (output.status.code(), std::fs::read_to_string(files.path("kept")).unwrap().as_str()),
-        (Some(2), "old")
-    );
-}
-
-#[test]
 fn every_released_format_still_opens() {
     for (name, wanted) in [
         ("1.snapshot", "leaf4:6 <-> spine2:4 has link errors"),

@@ -3,6 +3,7 @@
 
 mod bad_input;
 mod blame;
+mod bundles;
 mod carriers;
 mod cluster;
 mod command;
@@ -18,5 +19,7 @@ mod limits;
 mod properties;
 mod rewritten;
 mod saved_tools;
+mod saving;
+mod secrets;
 mod subnet_lab;
 mod tree;

@@ -1,11 +1,11 @@
 //! Slurm, as it ends a job or gives a node up.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::*;
-use crate::read::cursor::is_name_byte;
+use crate::read::cursor::MAX_NAME;
+use crate::read::hostlist;
+
+/// A longer list is quoted, and not expanded.
+const MAX_LISTED: u64 = 1 << 16;
 
 /// Some builds put the node's name after the daemon's.
 fn without_daemon(draft: &mut Draft) {
@@ -13,18 +13,31 @@ fn without_daemon(draft: &mut Draft) {
     draft.host = node.map(Into::into).or(draft.host.take());
 }
 
-static RANGES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\[([0-9]+)[0-9,-]*\]").expect("a valid pattern"));
+/// The whole names and ranges of a list that was cut off.
+fn before_cut(list: &str) -> String {
+    let whole = list.rsplit_once(',').map_or("", |(whole, _)| whole);
+    let is_open = whole.rfind('[') > whole.rfind(']');
+    if is_open { format!("{whole}]") } else { whole.to_owned() }
+}
 
-/// The record is of the first node that it lists, and not of the host that wrote it.
+/// The record is of the lowest node that it lists, and not of the host that wrote it.
 fn of_listed(draft: &mut Draft) {
-    let list = draft.about.take().unwrap_or_default();
-    let list = list.trim_end_matches([',', '.']);
-    let firsts = RANGES.replace_all(list, "$1");
-    let first =
-        firsts.split(',').next().filter(|node| !node.is_empty() && node.bytes().all(is_name_byte));
-    draft.about = (first != Some(list)).then(|| list.into());
-    draft.host = first.map(Into::into);
+    let printed = draft.about.take().unwrap_or_default();
+    let is_cut = printed.len() >= MAX_NAME || printed.rfind('[') > printed.rfind(']');
+    let list =
+        if is_cut { before_cut(&printed) } else { printed.trim_end_matches([',', '.']).to_owned() };
+    draft.host = match hostlist::parse(&list, MAX_LISTED) {
+        Ok(hosts) => hosts.iter().next().map(Into::into),
+        // Slurm allows more digits in a name than a node set does.
+        Err(_) => {
+            list.split(',').next().filter(|it| !it.is_empty() && !it.contains('[')).map(Into::into)
+        }
+    };
+    if is_cut {
+        draft.about = Some(format!("{list} and more; the list is cut off").trim_start().into());
+    } else if draft.host.as_deref() != Some(&list) {
+        draft.about = Some(list.into());
+    }
 }
 
 pub fn dialect() -> Dialect {
