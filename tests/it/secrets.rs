@@ -21,7 +21,8 @@ const LOG: &str = r#"HF_TOKEN=hf5ec2e7 train.py: ibv_reg_mr failed: Cannot alloc
 redis://:pw5ec2e7@meta:6379: rdma_resolve_addr failed: No such device
 run --token 5ec2e7x: ibv_create_cq failed: Invalid argument {"password": "a 5ec2e7"}
 ibv_create_qp failed: Invalid argument after GET /a?X-Amz-Signature=5ec2e7 Authorization: Bearer 5ec2e7
-error: the RDMA queue pair is wedged; API_KEY=5ec2e7
+HF_TOKEN=5ec2e7gpu07:411:502 [0] NCCL WARN Call to ibv_reg_mr failed with error Cannot allocate memory
+gpu07:411:502 [0] NCCL WARN NET/IB : error, it is wedged; API_KEY=5ec2e7
 Apr 02 11:00:00 000001 [7A1B2700] 0x01 -> osm_cc: ERR C101: cc_key 0x00000000005ec2e7 key_mgr_seed 0x5ec2e7
 "#;
 
@@ -58,12 +59,12 @@ fn a_secret_in_a_log_systems_json_is_masked() {
 fn a_secret_far_into_a_records_own_words_is_masked() {
     for padding in (200..256).step_by(5) {
         let line = format!(
-            "Apr 02 11:00:00 000001 [7A1B2700] 0x01 -> osm_x: ERR 2F18: {} amqp://u:1{SECRET}{}@x\n",
+            "Apr 02 11:00:00 000001 [7A1B2700] 0x01 -> osm_x: ERR 2F18: {} amqp://{SECRET}{}@x\n",
             "x".repeat(padding),
             "0".repeat(60)
         );
         let event = ibwhy_on(line, &["events", "--format", "json"]).stdout;
-        assert!(event.contains("2F18") && !event.contains("u:15"), "{event}");
+        assert!(event.contains("2F18") && !event.contains("//5"), "{event}");
     }
 }
 
@@ -83,7 +84,7 @@ fn secrets_that_an_earlier_release_stored_are_masked_when_shown() {
 fn the_keys_of_rdma_stay() {
     let keys = "rkey=0x6029 lkey=0x1f2e pkey=0x8001 qkey=0x11111111";
     let line = format!("{keys}: ibv_reg_mr failed: Cannot allocate memory\n");
-    assert!(ibwhy_on(line, &["explain", "--format", "json"]).stdout.contains(keys));
+    assert!(ibwhy_on(line, &["events", "--format", "json"]).stdout.contains(keys));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::fragment::{Fragment, Fragments, Part};
 use super::line::Line;
 use super::matching::{MAX_RECORD, Match};
 use super::origin::{self, Origin};
-use super::sample;
+use super::sample::Sample;
 use crate::model::fact::Fact;
 use crate::model::topic::Topic;
 use crate::read::pair::holds;
@@ -56,9 +56,8 @@ pub fn complete(
         }
     }
     outer.fill(draft);
-    if let Some(about) = draft.about.as_mut().filter(|about| about.len() > 4) {
-        *about = super::masked(about).into();
-    }
+    let sample = Sample::around(line.bytes(), found.start);
+    sample.mask_fields(draft);
     draft.source = Some(found.dialect.source);
     match rule.meaning {
         Meaning::Record(Topic::OtherCall) => {
@@ -73,6 +72,6 @@ pub fn complete(
         let facts = claims(draft).into_iter().map(|claim| Fact { host: draft.host.clone(), claim });
         return facts.for_each(|fact| out.push(Fragment::Fact(fact)));
     }
-    let text = draft.topic.map(|_| sample::excerpt(line.bytes(), found.start)).unwrap_or_default();
+    let text = draft.topic.map(|_| sample.text()).unwrap_or_default();
     out.push(Fragment::Part(Part { rule, draft: std::mem::take(draft), text, reach }));
 }

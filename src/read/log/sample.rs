@@ -1,12 +1,14 @@
 //! The piece of a line that is kept to be shown.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use bstr::ByteSlice;
 
 use super::Item;
 use super::secret::{self, masked};
 use crate::model::event::Detail;
+use crate::read::pattern::draft::Draft;
 
 /// How much of a line is kept before and after the place of interest.
 const BEFORE: usize = 160;
@@ -16,26 +18,64 @@ const SLACK: usize = 64;
 /// How far around that a secret's name or end is looked for. One line may hold thousands of
 /// records, and each must not search all of it.
 const CONTEXT: usize = 4096;
+const WORD_ENDS: &[u8] = b" \t\"'";
 
-/// The text around `place`. Secrets are found before the cut, which may part one from its name.
+/// The part of a line around a place of interest. Its secrets are found before it is cut, as the
+/// cut may part one from its name.
+pub struct Sample<'a> {
+    context: &'a [u8],
+    /// These count from the start of `context`.
+    shown: Range<usize>,
+    secrets: Vec<Range<usize>>,
+    is_cut_at_start: bool,
+}
+
+impl<'a> Sample<'a> {
+    pub fn around(line: &'a [u8], place: usize) -> Self {
+        let start = if place > BEFORE + SLACK { place - BEFORE } else { 0 };
+        let end = line.len().min(place + AFTER);
+        let offset = start.saturating_sub(CONTEXT);
+        let context = &line[offset..line.len().min(end + CONTEXT)];
+        let mut shown = start - offset..end - offset;
+        let is_mid_character = |byte: &&u8| **byte & 0xc0 == 0x80;
+        if start > 0 {
+            shown.start += context[shown.clone()].iter().take_while(is_mid_character).count();
+        }
+        // A word that began before the context may be a secret whose name is out of sight.
+        if offset > 0 && context[..shown.start].find_byteset(WORD_ENDS).is_none() {
+            let rest = context[shown.start..].find_byteset(WORD_ENDS).unwrap_or(context.len());
+            shown.start = (shown.start + rest).min(place - offset);
+        }
+        Self { context, shown, secrets: secret::find(context), is_cut_at_start: start > 0 }
+    }
+
+    pub fn text(self) -> String {
+        let kept = secret::without(self.context, self.shown, &self.secrets);
+        let text = kept.trim_ascii().to_str_lossy();
+        if self.is_cut_at_start { format!("...{text}") } else { text.into_owned() }
+    }
+
+    /// Takes the secrets out of the fields that were read from the line.
+    pub fn mask_fields(&self, draft: &mut Draft) {
+        for secret in self.secrets.iter().map(|range| &self.context[range.clone()]) {
+            // Where two programs write at once, a secret runs into the next line's host.
+            for name in [&mut draft.host, &mut draft.peer, &mut draft.device] {
+                name.take_if(|name| secret.contains_str(name.as_bytes()));
+            }
+            // A field that was cut off within a URL no longer shows that it ends in a password.
+            if let Some(about) = &mut draft.about
+                && let Some((_, last)) = about.rsplit_once("://")
+                && secret.starts_with(last.as_bytes())
+            {
+                about.truncate(about.len() - last.len());
+            }
+        }
+        draft.about.iter_mut().for_each(mask);
+    }
+}
+
 pub fn excerpt(line: &[u8], place: usize) -> String {
-    let start = if place > BEFORE + SLACK { place - BEFORE } else { 0 };
-    let end = line.len().min(place + AFTER);
-    let offset = start.saturating_sub(CONTEXT);
-    let context = &line[offset..line.len().min(end + CONTEXT)];
-    let mut shown = start - offset..end - offset;
-    let is_mid_character = |byte: &&u8| **byte & 0xc0 == 0x80;
-    if start > 0 {
-        shown.start += context[shown.clone()].iter().take_while(is_mid_character).count();
-    }
-    // A word that began before the context may be a secret whose name is out of sight.
-    if offset > 0 && context[..shown.start].find_byteset(b" \t\"'").is_none() {
-        let rest = context[shown.start..place - offset].find_byteset(b" \t\"'");
-        shown.start = rest.map_or(place - offset, |length| shown.start + length);
-    }
-    let kept = secret::without(context, shown, &secret::find(context));
-    let text = kept.trim_ascii().to_str_lossy();
-    if start > 0 { format!("...{text}") } else { text.into_owned() }
+    Sample::around(line, place).text()
 }
 
 fn mask<T: AsRef<str> + From<String>>(text: &mut T) {

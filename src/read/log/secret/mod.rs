@@ -16,9 +16,11 @@ pub const MASK: &str = "(not shown)";
 
 const URL: &str = "://";
 /// Every name of a secret holds one of these, in small letters, in capitals or capitalised.
-const WORDS: [&str; 10] =
-    ["key", "token", "secret", "pass", "pwd", "cred", "auth", "bearer", "cookie", "sig"];
-const OTHER_HINTS: [&str; 3] = [URL, "_PAT", management::KEY_OPTION];
+const WORDS: [&str; 12] = [
+    "key", "token", "secret", "pass", "pwd", "cred", "auth", "bearer", "cookie", "sig", "jwt",
+    "psk",
+];
+const OTHER_HINTS: [&str; 5] = [URL, "_PAT", "_PW", "_SAS", management::KEY_OPTION];
 
 /// Each record of a storm comes by here, and nearly none has a hint.
 enum Hints {
@@ -114,6 +116,7 @@ mod tests {
             ['run', '--token', '«made0up»', '--lr', '3'] ('HF_TOKEN', '«made0up»')
             os.environ['HF_TOKEN'] = '«made0up»'
             Namespace(hf_token='«made0up»', password=b'«made0up»', lr=3)
+            SLURM_JWT=«made0up» PSK=«made0up» DB_PW=«made0up» DBPASS=«made0up» APPKEY=«made0up»
             Server=db;Pwd=«made0up»
             PASSWORD="«never closed»"#,
         );
@@ -187,7 +190,7 @@ mod tests {
             PWD=/home/me pass: 3 bypass=1 sig=9 signal: 11 signature: bad, auth: failed
             /run/secrets/token: No such file; credentials.py:44 Token::parse key=layer.0
             tcp://10.0.0.1:29500 tcp://[fe80::1]:1 http://x.example/a@b?n=1 tcp://head:29500
-            NCCL_TOPO_PATH=/x credits=8 seed=42 SSH_AUTH_SOCK=/tmp/x keyword=a password=None",
+            NCCL_TOPO_PATH=/x BYPASS=1 credits=8 seed=42 SSH_AUTH_SOCK=/tmp/x keyword=a password=None",
         );
     }
 

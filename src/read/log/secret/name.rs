@@ -20,9 +20,14 @@ const STRONG: &[&str] = &[
     "accountkey",
     "authkey",
     "authorization",
+    "jwt",
+    "psk",
 ];
 /// These have other meanings too. They count at the end of a name, or anywhere in a variable's.
-const WEAK: &[&str] = &["token", "key", "pass", "pwd", "auth", "cookie", "pat", "bearer"];
+const WEAK: &[&str] =
+    &["token", "key", "pass", "pwd", "pw", "auth", "cookie", "pat", "sas", "bearer"];
+/// A variable's name may join a weak word to another, as `DBPASS` does. These are no such names.
+const NOT_JOINED: &[&str] = &["rkey", "lkey", "pkey", "qkey", "mkey", "bypass", "compass"];
 /// Alone and in small letters, these are words of a sentence or of a program's own data.
 const PROSE: &[&str] = &["key", "pass", "auth", "bearer"];
 /// After these, `key`, `keys` and `tokens` are secrets wherever they stand.
@@ -151,7 +156,10 @@ impl<'a> Name<'a> {
         let is_variable = self.is_variable();
         words.iter().enumerate().any(|(index, word)| {
             let follows = |list| index > 0 && is_among(words[index - 1], list);
-            let is_weak = is_among(word, WEAK) || ends_in(word, "token");
+            let is_joined = is_variable
+                && (ends_in(word, "key") || ends_in(word, "pass"))
+                && !is_among(word, NOT_JOINED);
+            let is_weak = is_among(word, WEAK) || ends_in(word, "token") || is_joined;
             STRONG.iter().any(|strong| ends_in(word, strong))
                 || follows(OF_ACCESS) && is_among(word, &["key", "keys", "tokens"])
                 || is_weak && !follows(HARMLESS_BEFORE) && (is_variable || index + 1 == words.len())

@@ -121,6 +121,12 @@ pub fn of(name: &Name<'_>) -> Option<Range<usize>> {
     (!tells_nothing && !is_masked(text, &value)).then_some(value)
 }
 
+/// Whether what follows a colon in a URL can be a port, with punctuation after it.
+fn is_port(text: &[u8]) -> bool {
+    let length = text.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    text.is_empty() || text[..length].to_str().is_ok_and(|digits| digits.parse::<u16>().is_ok())
+}
+
 /// The user and password of the URL whose authority begins at `start`. A user may be a token.
 pub fn userinfo(text: &[u8], start: usize) -> Option<Range<usize>> {
     let is_end = |index: &usize| {
@@ -130,8 +136,8 @@ pub fn userinfo(text: &[u8], start: usize) -> Option<Range<usize>> {
     let authority = &url[..url.find_byteset(b"/?#").unwrap_or(url.len())];
     // People do not escape a slash in a password, and an old sample may end within one.
     let after_colon = authority.split_once_str(":").map(|(_, rest)| rest);
-    let has_password = !authority.starts_with(b"[")
-        && after_colon.is_some_and(|rest| rest.first().is_some_and(|it| !it.is_ascii_digit()));
+    let has_password =
+        !authority.starts_with(b"[") && after_colon.is_some_and(|rest| !is_port(rest));
     let is_cut_off = start + authority.len() == text.len();
     let length = match authority.rfind_byte(b'@') {
         Some(length) => length,
