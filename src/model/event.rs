@@ -48,7 +48,7 @@ pub struct Instance {
     pub wqe_counter: Option<u32>,
     /// The half of a transaction ID that the kernel leaves alone.
     pub tid: Option<u32>,
-    /// Its first line, cut to a few hundred bytes, with keys masked.
+    /// Its first line, cut to a few hundred bytes, with secrets masked.
     pub text: String,
     /// Whether it was read from an event line.
     #[serde(skip)]

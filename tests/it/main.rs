@@ -21,5 +21,6 @@ mod rewritten;
 mod saved_tools;
 mod saving;
 mod secrets;
+mod stored;
 mod subnet_lab;
 mod tree;

@@ -43,7 +43,7 @@ pub const IOMMU_MODE: Cause = Cause {
     id: "iommu-mode",
     class: Config,
     summary: "The IOMMU refuses addresses that the adapter uses",
-    check: "dmesg | grep -E 'DMAR|AMD-Vi|smmu'; cat /proc/cmdline",
+    check: "dmesg | grep -E 'DMAR|AMD-Vi|smmu'; grep -o '[^ ]*mmu[^ ]*' /proc/cmdline",
     check_on: &[],
     advice: "Faults that name the adapter confirm it. If iommu=pt cures it, report the stale mapping against the driver.",
 };
