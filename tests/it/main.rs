@@ -11,6 +11,7 @@ mod decode;
 mod dialects;
 mod documents;
 mod exporter;
+mod health_check;
 mod host;
 mod judgement;
 mod kernel_lab;
