@@ -52,6 +52,7 @@ fn a_long_log_keeps_its_end_and_every_record_before_it() {
     assert_eq!(requests(&bundle), [3, 1, 2]);
     assert!(bundle.contains(&end) && bundle.matches("SUBNET UP").count() < 2000);
     assert_eq!(bundle.matches("lines with no record left out").count(), 3);
+    assert_eq!(ibwhy_on(bundle, &["explain"]).stderr, "");
 }
 
 #[test]
