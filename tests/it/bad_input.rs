@@ -12,7 +12,7 @@ fn binary() -> Vec<u8> {
     (0..9000u32).map(|n| (n.wrapping_mul(2_654_435_761) >> 13) as u8).collect()
 }
 
-fn assert_partly_read(run: &Run, why: &str) {
+pub fn assert_partly_read(run: &Run, why: &str) {
     assert!(
         run.status == 2 && run.stderr.contains(why) && run.stdout.contains("status 2"),
         "{run:?}"

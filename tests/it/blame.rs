@@ -132,9 +132,13 @@ fn the_same_fault_on_two_days_is_two_incidents_that_say_so() {
     assert_eq!(alarms.len(), 2);
     assert!(alarms[0]["explanation"].as_str().unwrap().contains("2 times: on Apr 2, Apr 20"));
     assert_eq!(
-        explain_on(&Tree::default(), &[("opensm.log", &log)], &["--since", "2026-04-10"])
-            .alarms()
-            .len(),
+        explain_on(
+            &Tree::default(),
+            &[("opensm.log", &log)],
+            &["--since", "2026-04-10", "--until", "2026-04-30"]
+        )
+        .alarms()
+        .len(),
         1
     );
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
+use crate::archives::zip;
 use crate::command::{ibwhy, ibwhy_on};
 use crate::dialects::{Case, all_cases, cases, events};
 
@@ -105,6 +106,12 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+fn bzip2(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
 pub fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
     for (name, bytes) in members {
@@ -130,6 +137,8 @@ fn packing_and_encoding_change_nothing() {
     for (name, bytes) in [
         ("gzip in two members", [gzip(first), gzip(second)].concat()),
         ("xz", xz.finish().unwrap()),
+        ("bzip2 in two streams", [bzip2(first), bzip2(second)].concat()),
+        ("zip in zip", zip(&[("a.zip", &zip(&[("a.log", &log)]))])),
         ("zstd", zstd::encode_all(&log[..], 1).unwrap()),
         ("gzip in tar in gzip", gzip(&tar(&[("a.log.gz", &gzip(&log))]))),
         ("UTF-16", format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()),

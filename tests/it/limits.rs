@@ -17,7 +17,7 @@ fn explain_capped(files: &Files) -> Run {
 }
 
 /// `content` must be refused for `reason`, and a good log beside it still read.
-fn assert_refused(content: impl AsRef<[u8]>, reason: &str) {
+pub fn assert_refused(content: impl AsRef<[u8]>, reason: &str) {
     let files = Files::of(&[("good", RECORD)]);
     files.write("bad", content);
     let run = explain_capped(&files);

@@ -1,6 +1,8 @@
 //! Tests of the `ibwhy` command, in one binary so that they link once. Those that need other
 //! programs are ignored unless asked for; `.ci/run` installs the programs and asks.
 
+mod anywhere;
+mod archives;
 mod bad_input;
 mod blame;
 mod bundles;
@@ -17,6 +19,7 @@ mod judgement;
 mod kernel_lab;
 mod lab;
 mod limits;
+mod period;
 mod properties;
 mod rewritten;
 mod saved_tools;
@@ -25,3 +28,4 @@ mod secrets;
 mod stored;
 mod subnet_lab;
 mod tree;
+mod twice;

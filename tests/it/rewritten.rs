@@ -21,6 +21,11 @@ fn the_order_of_keys_and_spaces_change_nothing() {
         let mut objects = objects(name);
         let wanted = report(objects.iter().map(Value::to_string));
         assert_ne!(wanted["incidents"], Value::Array(Vec::new()));
+        for object in objects.iter_mut().filter_map(Value::as_object_mut) {
+            let file = object.shift_remove_entry("file");
+            object.extend(file);
+        }
+        assert_eq!(report(objects.iter().map(Value::to_string)), wanted, "{name}");
         objects.iter_mut().for_each(Value::sort_all_objects);
         assert_eq!(report(objects.iter().map(Value::to_string)), wanted, "{name}");
         let spaced = objects.iter().map(|object| format!("{object:#}").replace('\n', ""));

@@ -1,4 +1,4 @@
-//! Lines that ibwhy printed and that each stand alone: those of `events` as text, and metrics.
+//! The lines of `events` as text. They describe records, and are none.
 
 use std::sync::LazyLock;
 
@@ -8,12 +8,12 @@ use super::grammar::GRAMMAR;
 use crate::read::pair::holds;
 
 /// Such a line holds one of these.
-const HINTS: [&[u8]; 5] = [b": error: ", b": warning: ", b": info: ", b": not und", b"ibwhy_"];
+const HINTS: [&[u8]; 4] = [b": error: ", b": warning: ", b": info: ", b": not und"];
 
 static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
     let titles: Vec<String> = GRAMMAR.sources().map(|it| regex::escape(it.title())).collect();
     let event = format!(r"(?:error|warning|info): (?:[0-9+-]\S+ )?(?:{})[ :]", titles.join("|"));
-    let shape = format!(r"(?-u):\d+: (?:{event}|not understood: )|^(?:# HELP )?ibwhy_[a-z_]+[{{ ]");
+    let shape = format!(r"(?-u):\d+: (?:{event}|not understood: )");
     Regex::new(&shape).expect("a valid pattern")
 });
 

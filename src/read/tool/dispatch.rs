@@ -28,10 +28,10 @@ struct Readers {
 }
 
 impl Readers {
-    /// Returns whether the line is to be hidden.
-    fn read(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> bool {
+    /// Returns whether the line is the tool's.
+    fn read(&mut self, label: &str, line: &Line<'_>, found: &mut Found<'_>) -> bool {
         let mut new = None;
-        let reader = match self.by_label.get_mut(line.label) {
+        let reader = match self.by_label.get_mut(label) {
             Some(reader) => reader,
             None => new.insert((self.start)()),
         };
@@ -42,17 +42,16 @@ impl Readers {
             }
             return false;
         }
-        let is_hidden = reader.hides_its_lines();
         self.patience = MAX_FOREIGN_LINES;
         if let Some(reader) = new
             && found.within(self.by_label.len(), MAX_LISTINGS, "hosts").is_some()
         {
-            self.by_label.insert(line.label.into(), reader);
+            self.by_label.insert(label.into(), reader);
         }
-        if !self.active.contains(line.label) {
-            self.active.insert(line.label.into());
+        if !self.active.contains(label) {
+            self.active.insert(label.into());
         }
-        is_hidden
+        true
     }
 
     fn pause(&mut self) {
@@ -151,11 +150,16 @@ impl<'a> Tools<'a> {
             is_sighted: false,
             raw: raw.clone(),
         };
-        let mut awake = self.tools.iter_mut().enumerate().filter(|(_, tool)| tool.patience > 0);
-        awake.any(|(index, tool)| {
+        for (index, tool) in self.tools.iter_mut().enumerate().filter(|(_, it)| it.patience > 0) {
             line.is_sighted = sightings.iter().any(|it| it.tool.index() == index);
-            tool.read(&line, &mut self.found)
-        })
+            if index != ToolId::OWN_REPORT.index() {
+                tool.read(line.label, &line, &mut self.found);
+            // A report quotes labelled lines, so one reader takes those of every label.
+            } else if tool.read("", &line, &mut self.found) {
+                return true;
+            }
+        }
+        false
     }
 
     pub fn finish(&mut self) {

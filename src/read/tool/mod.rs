@@ -70,11 +70,6 @@ trait Tool {
     fn pause(&mut self) {}
 
     fn finish(&mut self, _: &mut Found<'_>) {}
-
-    /// Whether the lines that it owns are no evidence, for any other reader or dialect.
-    fn hides_its_lines(&self) -> bool {
-        false
-    }
 }
 
 fn lid(text: &str) -> Option<Lid> {

@@ -7,12 +7,15 @@ pub const SIGN: Sign = Sign {
     pattern: concat!(
         r"confidence: (high|medium|low)\s*$|with [\d,]+ RDMA records?\.|No RDMA failure found\.",
         r#"|that may tell of RDMA errors;|"schema": ?1,|<meta http-equiv="Content-Security-Policy""#,
+        r"|# HELP ibwhy_|ibwhy_incident\{",
     ),
     hints: &[
         "confidence: ",
         " rdma record",
         "no rdma failure found",
         "that may tell of",
+        "# help ibwhy_",
+        "ibwhy_incident{",
         "\"schema\":1,",
         "\"schema\": 1,",
         "style-src 'unsafe-inline'\"><title>",
@@ -21,6 +24,7 @@ pub const SIGN: Sign = Sign {
 
 /// As ibwhy writes it, and as Python writes it again.
 const JSON_STARTS: [&str; 2] = [r#"{"schema":1,"incidents":["#, r#"{"schema": 1, "incidents": ["#];
+const METRIC: &str = r"^(?:# (?:HELP|TYPE) )?ibwhy_[a-z_]+[{ ]";
 const HTML_HEAD: &str = r#"content="default-src 'none'; style-src 'unsafe-inline'"><title>"#;
 /// The most lines that a headline takes, with the line of times and counts below it.
 const HEADLINE_LINES: usize = 8;
@@ -48,6 +52,8 @@ enum Part {
 #[derive(Default)]
 pub struct Reader {
     part: Part,
+    /// The label of the line that began the part.
+    label: String,
 }
 
 /// A line's message, and the white space before that.
@@ -105,7 +111,7 @@ fn part_starting_at(line: &Line<'_>, own: &Indented<'_>) -> Option<Part> {
         block_under_headline(line, own)
     } else if own.starts_footer() {
         Some(after_sentence(own))
-    } else if is_json(own.text) {
+    } else if is_json(own.text) || pattern!(METRIC).is_match(line.text) {
         Some(Part::None)
     } else if line.text == r#""schema": 1,"# && following(line).next().is_some_and(has_incidents) {
         Some(Part::Block(own.indent.checked_sub(1)?))
@@ -129,6 +135,10 @@ fn after_sentence(line: &Indented<'_>) -> Part {
 
 impl Tool for Reader {
     fn line(&mut self, line: &Line<'_>, _: &mut Found<'_>) -> Option<()> {
+        let is_anothers = !self.label.is_empty() && self.label != line.label;
+        if is_anothers && !matches!(self.part, Part::None | Part::Page) {
+            return None;
+        }
         let own = Indented::of(line.raw.bytes());
         self.part = match std::mem::take(&mut self.part) {
             Part::Page if line.text.contains("</html>") => Part::None,
@@ -137,7 +147,10 @@ impl Tool for Reader {
             Part::Block(indent) if own.indent > indent => Part::Block(indent),
             Part::FlatBlock => Part::FlatBlock,
             Part::Sentence => after_sentence(&own),
-            _ => part_starting_at(line, &own)?,
+            _ => {
+                line.label.clone_into(&mut self.label);
+                part_starting_at(line, &own)?
+            }
         };
         Some(())
     }
@@ -146,9 +159,5 @@ impl Tool for Reader {
         if self.part != Part::Page {
             self.part = Part::None;
         }
-    }
-
-    fn hides_its_lines(&self) -> bool {
-        true
     }
 }

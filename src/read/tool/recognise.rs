@@ -24,7 +24,6 @@ fn start<T: Tool + Default + 'static>() -> Box<dyn Tool> {
     Box::new(T::default())
 }
 
-/// The first to own a line may keep it from the others.
 pub(super) const TOOLS: [(Sign, Start); 16] = [
     (own_report::SIGN, start::<own_report::Reader>),
     (ibnetdiscover::SIGN, start::<ibnetdiscover::Reader>),
@@ -49,6 +48,8 @@ pub(super) const TOOLS: [(Sign, Start); 16] = [
 pub struct ToolId(u8);
 
 impl ToolId {
+    /// It comes first, as its lines are kept from the others.
+    pub(super) const OWN_REPORT: Self = Self(0);
     /// A hosts file need not name `localhost`, so the start of each input is tried as one.
     const HOSTS: Self = Self(TOOLS.len() as u8 - 1);
 
