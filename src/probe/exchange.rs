@@ -1,22 +1,33 @@
 //! Many requests at once, but gently. Each ends in exactly one reply.
 
+use std::collections::VecDeque;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::destination::{Destination, Limits};
 use super::{Arrival, Transport};
 use crate::wire::mad::codes::{MadStatus, Method, MgmtClass};
 use crate::wire::mad::get::Get;
 use crate::wire::mad::packet::Mad;
 
-/// A request that has waited this many round trips, and this long, has left the subnet's buffers.
+/// A request that has waited this many round trips, and this long, has left the links' buffers.
+/// It frees its place in the window, but may still be in its destination's queue.
 const OVERDUE_TRIPS: u32 = 8;
 const LEAST_OVERDUE: Duration = Duration::from_millis(5);
 /// With the overdue ones, no more than this are open. ibsim deadlocks at 400.
 const MAX_OPEN: usize = 256;
+/// So many losses and no answer are more than a lossy link explains.
+const HOPELESS: u32 = 32;
+
+#[derive(Clone)]
+pub struct Request {
+    pub get: Get,
+    pub to: Destination,
+}
 
 /// How a request ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,14 +88,73 @@ pub struct Exchange<T> {
     round_trip: Option<Duration>,
     /// The share of the window that is in use. Losses halve it, and answers restore it.
     openness: f64,
+    limits: Limits,
 }
 
-/// A request that was sent: its place in the batch, and when.
-type Open = FxHashMap<u32, (usize, Duration)>;
+/// A request that was sent, and has not ended.
+struct Open {
+    transaction: u32,
+    index: usize,
+    to: Destination,
+    sent: Duration,
+    /// Whether its destination has proved to be busy with an earlier request when it came.
+    was_crowded: bool,
+}
+
+/// The requests of one batch on their way through the limits.
+struct Batch<'a> {
+    requests: &'a [Request],
+    /// The first that has been neither sent nor held back.
+    next: usize,
+    /// Those that wait for their destination, while requests to others go ahead.
+    held: Vec<(Destination, VecDeque<usize>)>,
+    open: Vec<Open>,
+}
+
+impl Batch<'_> {
+    fn hold(&mut self, index: usize) {
+        let to = self.requests[index].to;
+        match self.held.iter_mut().find(|(known, _)| *known == to) {
+            Some((_, queue)) => queue.push_back(index),
+            None => self.held.push((to, VecDeque::from([index]))),
+        }
+    }
+
+    /// The next request whose destination can take it.
+    fn pick(&mut self, limits: &Limits, is_flying: impl Fn(&Open) -> bool) -> Option<usize> {
+        let admits = |open: &[Open], to| {
+            let there = open.iter().filter(|it| it.to == to);
+            limits.admits(to, there.clone().count(), there.filter(|it| is_flying(it)).count())
+        };
+        if let Some(place) = self.held.iter().position(|(to, _)| admits(&self.open, *to)) {
+            let index = self.held[place].1.pop_front();
+            self.held.retain(|(_, queue)| !queue.is_empty());
+            return index;
+        }
+        while let Some(request) = self.requests.get(self.next) {
+            let index = self.next;
+            self.next += 1;
+            if admits(&self.open, request.to) {
+                return Some(index);
+            }
+            self.hold(index);
+        }
+        None
+    }
+
+    fn place_of(&self, transaction: u32) -> Option<usize> {
+        self.open.iter().position(|it| it.transaction == transaction)
+    }
+
+    fn unsent(&self) -> impl Iterator<Item = usize> {
+        let held = self.held.iter().flat_map(|(_, queue)| queue).copied();
+        held.chain(self.next..self.requests.len())
+    }
+}
 
 impl<T: Transport> Exchange<T> {
     pub fn new(transport: T, pace: Pace) -> Self {
-        Self { transport, pace, transaction: 0, round_trip: None, openness: 1.0 }
+        Self { transport, pace, transaction: 0, round_trip: None, openness: 1.0, limits: Limits::default() }
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -107,104 +177,140 @@ impl<T: Transport> Exchange<T> {
     }
 
     /// The request that `arrival` ends. Late, repeated and foreign replies end none.
-    fn settle(
-        &mut self,
-        arrival: Arrival,
-        gets: &[Get],
-        open: &mut Open,
-    ) -> Option<(usize, Reply)> {
+    fn settle(&mut self, arrival: Arrival, batch: &mut Batch<'_>) -> Option<(Open, Reply)> {
         let mad = match arrival {
             Arrival::Reply(mad) => mad,
             Arrival::TimedOut(transaction) => {
-                return open.remove(&transaction).map(|(index, _)| (index, Reply::TimedOut));
+                return Some((batch.open.remove(batch.place_of(transaction)?), Reply::TimedOut));
             }
             Arrival::Noise => return None,
         };
         // The kernel overwrites the upper half with its agent number.
-        let transaction = mad.transaction_id() as u32;
-        let (index, sent) = *open.get(&transaction)?;
+        let place = batch.place_of(mad.transaction_id() as u32)?;
+        let get = &batch.requests[batch.open[place].index].get;
         if (mad.class(), mad.method(), mad.attr_id())
-            != (gets[index].class, Method::GET_RESPONSE, gets[index].attribute)
+            != (get.class, Method::GET_RESPONSE, get.attribute)
         {
             return None;
         }
-        open.remove(&transaction);
-        let trip = self.transport.now() - sent;
+        let ended = batch.open.remove(place);
+        let trip = self.transport.now() - ended.sent;
         self.round_trip = Some(self.round_trip.map_or(trip, |known| (known * 7 + trip) / 8));
+        if trip >= LEAST_OVERDUE {
+            for later in batch.open[place..].iter_mut().filter(|it| it.to == ended.to) {
+                later.was_crowded = true;
+            }
+        }
         Some((
-            index,
+            ended,
             if mad.status().0 == 0 { Reply::Answered(mad) } else { Reply::Refused(mad.status()) },
         ))
     }
 
-    /// Sends each of `gets` once, and tells `take` how it ended.
-    pub fn once(&mut self, gets: &[Get], mut take: impl FnMut(usize, Reply)) -> io::Result<()> {
-        let (mut open, mut next) = (Open::default(), 0);
+    /// Sends all that the window and the destinations' limits allow.
+    fn fill(&mut self, batch: &mut Batch<'_>, now: Duration) -> io::Result<()> {
+        let Some(first) = batch.requests.first() else { return Ok(()) };
+        let (window, overdue) = (self.window(&first.get), self.overdue());
+        let is_flying = |open: &Open| now - open.sent < overdue;
+        while batch.open.iter().filter(|open| is_flying(open)).count() < window
+            && batch.open.len() < MAX_OPEN
+            && !self.is_stopped()
+            && let Some(index) = batch.pick(&self.limits, is_flying)
+        {
+            let Request { get, to } = &batch.requests[index];
+            self.transaction = self.transaction.wrapping_add(1);
+            self.transport.send(get, self.transaction, self.pace.timeout)?;
+            let transaction = self.transaction;
+            batch.open.push(Open { transaction, index, to: *to, sent: now, was_crowded: false });
+        }
+        Ok(())
+    }
+
+    /// Tries each of `requests`, which are of one class, and tells `take` how it ended. A loss
+    /// that we may have caused is no try: that request goes again, alone.
+    pub fn once(
+        &mut self,
+        requests: &[Request],
+        mut take: impl FnMut(usize, Reply),
+    ) -> io::Result<()> {
+        let mut batch = Batch { requests, next: 0, held: Vec::new(), open: Vec::new() };
         loop {
             let (now, overdue, deadline) = (self.transport.now(), self.overdue(), self.deadline());
-            let mut flying = open.values().filter(|(_, sent)| now - *sent < overdue).count();
-            while let Some(get) = gets.get(next).filter(|get| {
-                flying < self.window(get) && open.len() < MAX_OPEN && !self.is_stopped()
-            }) {
-                self.transaction = self.transaction.wrapping_add(1);
-                self.transport.send(get, self.transaction, self.pace.timeout)?;
-                open.insert(self.transaction, (next, now));
-                (next, flying) = (next + 1, flying + 1);
+            self.fill(&mut batch, now)?;
+            if batch.open.is_empty() {
+                batch.unsent().for_each(|index| take(index, Reply::Cancelled));
+                return Ok(());
             }
-            let limits = open.values().flat_map(|(_, sent)| [*sent + overdue, *sent + deadline]);
+            let limits = batch.open.iter().flat_map(|it| [it.sent + overdue, it.sent + deadline]);
             let patience = limits
                 .filter(|limit| *limit > now)
                 .min()
                 .map_or(Duration::ZERO, |limit| limit - now);
-            if open.is_empty() {
-                (next..gets.len()).for_each(|index| take(index, Reply::Cancelled));
-                return Ok(());
-            }
             let arrival = self.transport.receive(patience)?;
-            let settled = arrival.and_then(|arrival| self.settle(arrival, gets, &mut open));
-            let expired = open
-                .extract_if(|_, (_, sent)| now - *sent >= deadline)
-                .map(|(_, (index, _))| (index, Reply::TimedOut));
-            for (index, reply) in settled.into_iter().chain(expired) {
-                self.openness = if reply == Reply::TimedOut {
-                    (self.openness / 2.0).max(0.01)
+            let settled = arrival.and_then(|arrival| self.settle(arrival, &mut batch));
+            let expired: Vec<_> = batch
+                .open
+                .extract_if(.., |open| now - open.sent >= deadline)
+                .map(|open| (open, Reply::TimedOut))
+                .collect();
+            for (ended, reply) in settled.into_iter().chain(expired) {
+                if reply != Reply::TimedOut {
+                    self.openness = (self.openness + 0.02).min(1.0);
+                    take(ended.index, reply);
+                } else if ended.was_crowded {
+                    self.limits.note_overrun(ended.to);
+                    batch.hold(ended.index);
                 } else {
-                    (self.openness + 0.02).min(1.0)
-                };
-                take(index, reply);
+                    self.openness = (self.openness / 2.0).max(0.01);
+                    self.limits.note_loss(ended.to);
+                    take(ended.index, reply);
+                }
             }
         }
     }
 
     /// Like `once`, but asks again after a timeout or a busy node.
-    pub fn all(&mut self, gets: &[Get], take: impl FnMut(usize, Reply)) -> io::Result<()> {
-        self.retrying(self.pace.retries, gets, take)
+    pub fn all(&mut self, requests: &[Request], take: impl FnMut(usize, Reply)) -> io::Result<()> {
+        self.retrying(self.pace.retries, requests, take)
     }
 
+    /// A destination that answers none of many requests is not asked them all again.
     pub fn retrying(
         &mut self,
         retries: u32,
-        gets: &[Get],
+        requests: &[Request],
         mut take: impl FnMut(usize, Reply),
     ) -> io::Result<()> {
-        let mut left: Vec<usize> = (0..gets.len()).collect();
+        let mut left: Vec<usize> = (0..requests.len()).collect();
+        let mut losses: FxHashMap<Destination, u32> = FxHashMap::default();
+        let mut alive = FxHashSet::default();
         for retries_left in (0..=retries).rev() {
             let asked = std::mem::take(&mut left);
-            let batch: Vec<Get> = asked.iter().map(|index| gets[*index].clone()).collect();
+            let batch: Vec<Request> = asked.iter().map(|index| requests[*index].clone()).collect();
             self.once(&batch, |place, reply| {
+                if reply == Reply::TimedOut {
+                    *losses.entry(batch[place].to).or_default() += 1;
+                } else {
+                    alive.insert(batch[place].to);
+                }
                 if retries_left > 0 && reply.is_worth_retrying() {
                     left.push(asked[place])
                 } else {
                     take(asked[place], reply)
                 }
             })?;
+            let is_dead = |to| !alive.contains(&to) && losses[&to] >= HOPELESS;
+            for index in left.extract_if(.., |index| is_dead(requests[*index].to)) {
+                take(index, Reply::TimedOut);
+            }
         }
         Ok(())
     }
 
     pub fn one(&mut self, get: &Get) -> io::Result<Reply> {
         let mut outcome = Reply::Cancelled;
-        self.all(std::slice::from_ref(get), |_, reply| outcome = reply)?;
+        let request = Request { get: get.clone(), to: Destination::Named };
+        self.all(&[request], |_, reply| outcome = reply)?;
         Ok(outcome)
     }
 }

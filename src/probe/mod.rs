@@ -1,5 +1,6 @@
 //! Asking the hardware. Nothing here can change it.
 
+pub mod destination;
 pub mod exchange;
 pub mod host;
 #[cfg(any(test, fuzzing))]

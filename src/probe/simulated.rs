@@ -1,6 +1,6 @@
 //! A subnet with a virtual clock, for what ibsim cannot show.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::time::Duration;
 
@@ -23,11 +23,44 @@ pub enum Quirk {
 
 type Quirks = Box<dyn FnMut(PortId, &Get, &mut [u8]) -> Option<Quirk>>;
 
+/// A node's firmware, which serves its SMA and its PMA in turn from one queue.
+pub struct Agent {
+    service: Duration,
+    /// With the request that is being served.
+    capacity: usize,
+    /// When each request in the queue will be done.
+    queue: VecDeque<Duration>,
+    /// The most requests that it ever had at once, counting one that it had to drop.
+    pub peak: usize,
+    pub dropped: usize,
+}
+
+impl Agent {
+    pub fn new(service: Duration, capacity: usize) -> Self {
+        Self { service, capacity, queue: VecDeque::new(), peak: 0, dropped: 0 }
+    }
+
+    /// How long a request that comes `now` takes, unless the queue is full.
+    fn serve(&mut self, now: Duration) -> Option<Duration> {
+        self.queue.retain(|done| *done > now);
+        self.peak = self.peak.max(self.queue.len() + 1);
+        if self.queue.len() == self.capacity {
+            self.dropped += 1;
+            return None;
+        }
+        let done = *self.queue.back().unwrap_or(&now) + self.service;
+        self.queue.push_back(done);
+        Some(done - now)
+    }
+}
+
 pub struct Subnet {
     pub fabric: Fabric,
     /// Each link here loses one request in so many.
     pub lossy: BTreeMap<Link, u32>,
     pub keys: BTreeMap<Guid, MKey>,
+    /// The other nodes answer at once, however many ask.
+    pub agents: BTreeMap<Guid, Agent>,
     /// May also change the data of the answer.
     pub quirks: Quirks,
     /// The most SMPs that were ever on their way at once.
@@ -65,6 +98,7 @@ impl Subnet {
             fabric,
             lossy: BTreeMap::new(),
             keys: BTreeMap::new(),
+            agents: BTreeMap::new(),
             quirks: Box::new(|_, _, _| None),
             peak: 0,
             sent: 0,
@@ -143,7 +177,15 @@ impl Transport for Subnet {
         let mut bytes = get.encode(transaction);
         assert_eq!(bytes[3], 1, "only Get may be sent");
         bytes[3] = 0x81;
+        let mut delay = Duration::ZERO;
         let quirk = self.deliver(get).map_or(Some(Quirk::Drop), |entry| {
+            if let Some(agent) = self.agents.get_mut(&entry.node) {
+                // The kernel discards an answer that comes after the timeout.
+                match agent.serve(self.clock).filter(|delay| *delay < timeout) {
+                    Some(served_in) => delay = served_in,
+                    None => return Some(Quirk::Drop),
+                }
+            }
             self.answer(entry, get, &mut bytes[64..]);
             (self.quirks)(entry, get, &mut bytes[64..])
         });
@@ -153,7 +195,7 @@ impl Transport for Subnet {
         let reply = || Arrival::Reply(Box::new(Mad::read(&bytes).unwrap()));
         // Latencies differ, so replies overtake each other.
         let (soon, late) = (
-            self.clock + Duration::from_micros(100 + u64::from(self.dice(400))),
+            self.clock + delay + Duration::from_micros(100 + u64::from(self.dice(400))),
             self.clock + timeout,
         );
         let arrivals = match quirk {

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use crate::model::fabric::Fabric;
 use crate::probe::Transport;
-use crate::probe::exchange::{Exchange, Reply};
+use crate::probe::destination;
+use crate::probe::exchange::{Exchange, Reply, Request};
 use crate::probe::sweep::counters::fec_layout;
 use crate::probe::sweep::{Keys, Sweep};
 use crate::wire::id::{Guid, Lid};
@@ -58,7 +59,7 @@ fn address<T: Transport>(exchange: &mut Exchange<T>, keys: &Keys, guid: Guid) ->
         .find(|(_, port)| port.guid == Some(guid))
         .or_else(|| ports().find(|(id, _)| id.node == guid));
     found
-        .and_then(|(id, _)| sweep.get(id, PORT_INFO.id, 0))
+        .and_then(|(id, _)| Some(sweep.get(id, PORT_INFO.id, 0)?.get))
         .ok_or_else(|| io::Error::other(format!("no node that answers has the GUID {guid}")))
 }
 
@@ -68,7 +69,8 @@ fn tell_silence<T: Transport>(
     get: &Get,
 ) -> io::Result<(Reply, Silence)> {
     let standard = Get { attribute: NODE_INFO.id, argument: 0, ..get.clone() };
-    let gets: Vec<Get> = std::iter::repeat_n([get.clone(), standard], TURNS).flatten().collect();
+    let pair = [get.clone(), standard].map(|get| Request { get, to: destination::Destination::Named });
+    let gets: Vec<Request> = std::iter::repeat_n(pair, TURNS).flatten().collect();
     let (mut own, mut answers) = (Reply::TimedOut, 0);
     exchange.once(&gets, |index, reply| match reply {
         Reply::TimedOut | Reply::Cancelled => {}

@@ -7,6 +7,8 @@ use super::Sweep;
 use crate::model::counters::Counters;
 use crate::model::fabric::{PortId, PortState};
 use crate::probe::Transport;
+use crate::probe::destination::Destination;
+use crate::probe::exchange::Request;
 use crate::wire::counter::Counter;
 use crate::wire::mad::attribute::Attribute;
 use crate::wire::mad::field::Field;
@@ -60,11 +62,12 @@ impl<T: Transport> Sweep<'_, T> {
         &self,
         ports: impl IntoIterator<Item = PortId>,
         attribute: &Attribute,
-    ) -> (Vec<PortId>, Vec<Get>) {
-        ports
-            .into_iter()
-            .filter_map(|id| Some((id, Get::counters(self.fabric.lid(id)?, attribute, id.port))))
-            .unzip()
+    ) -> (Vec<PortId>, Vec<Request>) {
+        let request = |id: PortId| {
+            let get = Get::counters(self.fabric.lid(id)?, attribute, id.port);
+            Some((id, Request { get, to: Destination::Node(id.node) }))
+        };
+        ports.into_iter().filter_map(request).unzip()
     }
 
     fn read_into(&mut self, ports: Vec<PortId>, attribute: &Attribute) -> io::Result<()> {
@@ -129,12 +132,12 @@ impl<T: Transport> Sweep<'_, T> {
             self.exchange.once(&trials, |_, reply| is_supported |= reply.data().is_some())?;
             let (_, class) = self.counter_gets(others.take(1), &CLASS_PORT_INFO);
             let Some(class) = class.first().filter(|_| is_supported) else { continue };
-            let class = self.exchange.one(class)?;
+            let class = self.exchange.one(&class.get)?;
             let Some(class) = class.data() else { continue };
             let is_extended = |id: &&PortId| {
                 self.traits[&id.node].capabilities.is_some_and(|it| it.has_port_info_extended())
             };
-            let (asked, gets): (Vec<PortId>, Vec<Get>) = ports
+            let (asked, gets): (Vec<PortId>, Vec<Request>) = ports
                 .iter()
                 .filter(is_extended)
                 .filter_map(|id| Some((*id, self.get(*id, PORT_INFO_EXTENDED.id, id.port.into())?)))

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::{PERSISTENCE, Sweep, Traits, here};
 use crate::model::fabric::{MAX_NODES, Manager, NodeKind, PortId, PortState};
 use crate::probe::Transport;
-use crate::probe::exchange::Reply;
+use crate::probe::destination::Destination;
+use crate::probe::exchange::{Reply, Request};
 use crate::wire::id::{DrPath, Guid, Lid};
 use crate::wire::mad::attribute;
 use crate::wire::mad::get::{Address, Get};
@@ -19,6 +20,8 @@ const LAST_TRIES: usize = 14;
 /// With this many silent ports, and four times as many as have answered, going on is pointless.
 const WIDESPREAD: usize = 16;
 const MASTER: u64 = 3;
+/// No more replies than this are held at once.
+const BATCH: usize = 4096;
 
 /// Something to find out about a port, or about its node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -190,8 +193,12 @@ impl<T: Transport> Sweep<'_, T> {
         questions
     }
 
-    fn request(&self, (id, question): (PortId, Question)) -> Option<Get> {
+    fn request(&self, (id, question): (PortId, Question), is_retry: bool) -> Option<Request> {
         match question {
+            // Else the links of a dead switch would wait out their timeouts in turn.
+            Question::Neighbour if is_retry => {
+                self.get_across(id).map(|it| Request { to: Destination::Behind(id), ..it })
+            }
             Question::Description => self.get(id, NODE_DESCRIPTION.id, 0),
             Question::PortInfo => self.get(id, PORT_INFO.id, id.port.into()),
             Question::Fdr10 => self.get(id, MEPI.id, id.port.into()),
@@ -226,12 +233,14 @@ impl<T: Transport> Sweep<'_, T> {
         let is_wanted = |(id, question): (PortId, Question)| {
             question != Question::Neighbour || next_exit.is_none_or(|exit| exit == Some(id))
         };
-        for question in self.open_questions() {
+        let mut open = self.open_questions();
+        open.sort_by_key(|(_, question)| *question == Question::Neighbour);
+        for question in open {
             let (count, tries) =
                 (asked.get(&question).copied().unwrap_or(0), self.tries(question.1));
 
             let Some(get) =
-                (count < tries && is_wanted(question)).then(|| self.request(question)).flatten()
+                (count < tries && is_wanted(question)).then(|| self.request(question, count > 0)).flatten()
             else {
                 continue;
             };
@@ -245,9 +254,14 @@ impl<T: Transport> Sweep<'_, T> {
             gets.extend(std::iter::repeat_n(get, times));
         }
         let mut unanswered = FxHashMap::default();
-        // In batches, so that few replies are held at once.
-        for (questions, gets) in questions.chunks(4096).zip(gets.chunks(4096)) {
-            for ((question, get), reply) in questions.iter().zip(gets).zip(self.probe(gets)?) {
+        // A new link may lead to a known node, so the two kinds of request do not go together.
+        let known = questions.partition_point(|(_, question)| *question != Question::Neighbour);
+        let batches = [0..known, known..questions.len()]
+            .into_iter()
+            .flat_map(|kind| questions[kind.clone()].chunks(BATCH).zip(gets[kind].chunks(BATCH)));
+        for (questions, gets) in batches {
+            let replies = self.probe(gets)?;
+            for ((question, Request { get, .. }), reply) in questions.iter().zip(gets).zip(replies) {
                 if !reply.is_worth_retrying() && asked.insert(*question, u32::MAX) == Some(u32::MAX)
                 {
                     continue;

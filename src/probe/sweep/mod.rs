@@ -10,14 +10,15 @@ use std::io;
 
 use rustc_hash::FxHashMap;
 
-use self::paths::Paths;
+use self::paths::{Fate, Paths};
 use super::Transport;
-use super::exchange::{Exchange, Reply};
+use super::destination::Destination;
+use super::exchange::{Exchange, Reply, Request};
 use crate::model::fabric::{Fabric, Link, PortId, Probes, Scan};
 use crate::wire::id::{DrPath, Guid};
 use crate::wire::mad::codes::AttrId;
 use crate::wire::mad::get::{Address, Get, MKey};
-use crate::wire::mad::subnet::NODE_INFO;
+use crate::wire::mad::subnet::{NODE_INFO, SM_INFO};
 use crate::wire::rate::Capabilities;
 
 /// How many failed requests are named.
@@ -25,6 +26,11 @@ const MAX_FAILURES: usize = 20;
 
 /// A node that has answered once is worth this many times the retries.
 const PERSISTENCE: u32 = 4;
+
+/// A link's test ends after its first requests if it has lost this many, as each loss holds its
+/// node for a whole timeout.
+const FIRST_TEST_REQUESTS: usize = 40;
+const ENOUGH_LOSSES: usize = 10;
 
 /// The M_Keys of ports.
 #[derive(Clone, Default)]
@@ -81,28 +87,21 @@ impl<'a, T: Transport> Sweep<'a, T> {
     }
 
     /// A request to the node of `port`, by the best route that is known.
-    pub fn get(&self, port: PortId, attribute: AttrId, modifier: u32) -> Option<Get> {
-        let path = self.paths.to(&self.fabric, port)?;
-        Some(Get::subnet(
-            Address::Directed(path),
-            attribute,
-            modifier,
-            self.key(&self.fabric, port),
-        ))
+    pub fn get(&self, port: PortId, attribute: AttrId, modifier: u32) -> Option<Request> {
+        let (path, key) = (self.paths.to(&self.fabric, port)?, self.key(&self.fabric, port));
+        let get = Get::subnet(Address::Directed(path), attribute, modifier, key);
+        Some(Request { get, to: Destination::Node(port.node) })
     }
 
     /// A request to whatever is behind `exit`.
-    fn get_across(&self, exit: PortId) -> Option<Get> {
+    fn get_across(&self, exit: PortId) -> Option<Request> {
         let path = self.paths.to(&self.fabric, exit)?.then(exit.port)?;
-        let known = [&self.fabric, self.expected]
+        let key = [&self.fabric, self.expected]
             .into_iter()
-            .find_map(|fabric| Some(self.key(fabric, fabric.peer(exit)?)));
-        Some(Get::subnet(
-            Address::Directed(path),
-            NODE_INFO.id,
-            0,
-            known.unwrap_or(self.keys.default),
-        ))
+            .find_map(|fabric| Some(self.key(fabric, fabric.peer(exit)?)))
+            .unwrap_or(self.keys.default);
+        let to = self.fabric.peer(exit).map_or(Destination::Unknown, |it| Destination::Node(it.node));
+        Some(Request { get: Get::subnet(Address::Directed(path), NODE_INFO.id, 0, key), to })
     }
 
     fn give_up(&mut self, get: &Get, reply: &Reply) {
@@ -113,17 +112,20 @@ impl<'a, T: Transport> Sweep<'a, T> {
     }
 
     /// Sends each request once, and keeps count of how each directed route fared.
-    fn probe(&mut self, gets: &[Get]) -> io::Result<Vec<Reply>> {
-        let mut replies = vec![Reply::Cancelled; gets.len()];
-        self.exchange.once(gets, |index, reply| replies[index] = reply)?;
-        for (get, reply) in gets.iter().zip(&replies) {
+    fn probe(&mut self, requests: &[Request]) -> io::Result<Vec<Reply>> {
+        let mut replies = vec![Reply::Cancelled; requests.len()];
+        self.exchange.once(requests, |index, reply| replies[index] = reply)?;
+        for (Request { get, to }, reply) in requests.iter().zip(&replies) {
+            let Address::Directed(path) = &get.to else { continue };
             // A node may drop a vendor's attribute, and a manager its own, on a sound path.
-            let is_of_path = !get.attribute.is_vendors()
-                && get.attribute != crate::wire::mad::subnet::SM_INFO.id;
-            if let (Address::Directed(path), true) =
-                (&get.to, is_of_path && *reply != Reply::Cancelled)
-            {
-                self.paths.count(path, *reply != Reply::TimedOut);
+            if get.attribute.is_vendors() || get.attribute == SM_INFO.id {
+                continue;
+            }
+            match (reply, to) {
+                (Reply::Cancelled, _) => {}
+                (Reply::TimedOut, Destination::Node(_)) => self.paths.count(path, Fate::Lost),
+                (Reply::TimedOut, _) => self.paths.count(path, Fate::LostExploring),
+                _ => self.paths.count(path, Fate::Answered),
             }
         }
         Ok(replies)
@@ -132,7 +134,7 @@ impl<'a, T: Transport> Sweep<'a, T> {
     /// Asks each request, with retries, and returns the answers' data.
     fn ask(
         &mut self,
-        gets: &[Get],
+        gets: &[Request],
         mut take: impl FnMut(&mut Self, usize, &[u8]),
     ) -> io::Result<()> {
         let mut replies = Vec::new();
@@ -146,7 +148,7 @@ impl<'a, T: Transport> Sweep<'a, T> {
         for (index, reply) in replies {
             match reply.data() {
                 Some(data) => take(self, index, data),
-                None => self.give_up(&gets[index], &reply),
+                None => self.give_up(&gets[index].get, &reply),
             }
         }
         Ok(())
@@ -162,8 +164,14 @@ impl<'a, T: Transport> Sweep<'a, T> {
                 .filter(|end| self.fabric.is_switch(end.node) || Some(*end) == self.fabric.origin);
             let Some(exit) = exits.min_by_key(|exit| self.paths.cost(exit.node)) else { continue };
             let pair = [self.get_across(exit), self.get(exit, NODE_INFO.id, 0)];
-            let gets: Vec<Get> = std::iter::repeat_n(pair, times).flatten().flatten().collect();
-            self.probe(&gets)?;
+            let pairs = |times| -> Vec<Request> {
+                std::iter::repeat_n(pair.clone(), times).flatten().flatten().collect()
+            };
+            let replies = self.probe(&pairs(times.min(FIRST_TEST_REQUESTS)))?;
+            let across = replies.iter().step_by(pair.len());
+            if across.filter(|reply| **reply == Reply::TimedOut).count() < ENOUGH_LOSSES {
+                self.probe(&pairs(times.saturating_sub(FIRST_TEST_REQUESTS)))?;
+            }
         }
         Ok(())
     }
@@ -176,21 +184,28 @@ impl<'a, T: Transport> Sweep<'a, T> {
                 .filter(|end| self.fabric.is_switch(end.node))
                 .min_by_key(|end| self.paths.cost(end.node))
         });
-        let gets: Vec<Get> = exits.filter_map(|exit| self.get_across(exit)).collect();
+        let gets: Vec<Request> = exits.filter_map(|exit| self.get_across(exit)).collect();
         (0..times).try_for_each(|_| self.probe(&gets).map(drop))
     }
 
+    /// How each route fared, with the losses that are only a reason to test it.
     pub fn probes(&self) -> Vec<Probes> {
-        self.paths.probes()
+        self.paths.probes(|_| true)
     }
 
     pub fn finish(mut self) -> Fabric {
         if self.exchange.is_stopped() {
             self.scan.cut_short = Some("it was interrupted".to_owned());
         }
+        // Several new links may lead to one switch, so we may have caused a loss while exploring.
+        // It is evidence only where nothing ever answered; the other links have been tested since.
+        let is_dead_end = |path: &DrPath| {
+            let hops = self.fabric.origin.map(|origin| self.fabric.follow(origin.node, path));
+            hops.is_none_or(|hops| hops.len() < path.exits().len())
+        };
         Fabric {
             is_whole: self.scan.cut_short.is_none(),
-            probes: self.probes(),
+            probes: self.paths.probes(is_dead_end),
             scan: Some(self.scan),
             ..self.fabric
         }

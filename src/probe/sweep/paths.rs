@@ -12,10 +12,25 @@ use crate::wire::id::{DrPath, Guid};
 /// A link that loses every request costs as much as this many sound ones.
 const DETOUR: u64 = 1000;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Answered,
+    Lost,
+    /// Lost on its way to a node that was not yet known.
+    LostExploring,
+}
+
+/// How many requests on one route met each fate.
+#[derive(Default)]
+struct Tally {
+    answered: u32,
+    lost: u32,
+    lost_exploring: u32,
+}
+
 #[derive(Default)]
 pub struct Paths {
-    /// How many requests on each route were answered, and how many lost.
-    fared: FxHashMap<DrPath, (u32, u32)>,
+    fared: FxHashMap<DrPath, Tally>,
     /// For the origin and each switch, the cost of the best routes, and the ports they come from.
     best: FxHashMap<Guid, (u64, Vec<PortId>)>,
     turn: Cell<usize>,
@@ -23,38 +38,42 @@ pub struct Paths {
 }
 
 impl Paths {
-    pub fn count(&mut self, path: &DrPath, is_answered: bool) {
-        self.has_losses |= !is_answered;
-        let (answered, lost) = self.fared.entry(path.clone()).or_default();
-        *(if is_answered { answered } else { lost }) += 1;
+    pub fn count(&mut self, path: &DrPath, fate: Fate) {
+        self.has_losses |= fate != Fate::Answered;
+        let tally = self.fared.entry(path.clone()).or_default();
+        match fate {
+            Fate::Answered => tally.answered += 1,
+            Fate::Lost => tally.lost += 1,
+            Fate::LostExploring => tally.lost_exploring += 1,
+        }
     }
 
     pub fn has_losses(&self) -> bool {
         self.has_losses
     }
 
-    pub fn probes(&self) -> Vec<Probes> {
-        let mut probes: Vec<_> = self
-            .fared
-            .iter()
-            .map(|(path, (answered, lost))| Probes {
-                path: path.clone(),
-                answered: *answered,
-                lost: *lost,
-            })
-            .collect();
+    /// Losses while exploring count on the routes that `counts_all` picks.
+    pub fn probes(&self, counts_all: impl Fn(&DrPath) -> bool) -> Vec<Probes> {
+        let of_route = |(path, tally): (&DrPath, &Tally)| {
+            let is_counted = tally.lost_exploring > 0 && counts_all(path);
+            let lost = tally.lost + if is_counted { tally.lost_exploring } else { 0 };
+            Probes { path: path.clone(), answered: tally.answered, lost }
+        };
+        let mut probes: Vec<_> =
+            self.fared.iter().map(of_route).filter(|it| it.answered + it.lost > 0).collect();
         probes.sort_by(|a, b| a.path.cmp(&b.path));
         probes
     }
 
     fn penalties(&self, fabric: &Fabric, origin: Guid) -> FxHashMap<Link, u64> {
         let mut totals: FxHashMap<Link, (u64, u64)> = FxHashMap::default();
-        for (path, (answered, lost)) in self.fared.iter().take_while(|_| self.has_losses) {
+        for (path, tally) in self.fared.iter().take_while(|_| self.has_losses) {
+            let (answered, lost) = (tally.answered, tally.lost + tally.lost_exploring);
             let hops = fabric.follow(origin, path);
             // A route whose last hop has never answered says nothing of the hops before.
             for (exit, entry) in hops.iter().filter(|_| hops.len() == path.exits().len()) {
                 let total = totals.entry(Link::new(*exit, *entry)).or_default();
-                *total = (total.0 + u64::from(*lost), total.1 + u64::from(answered + lost));
+                *total = (total.0 + u64::from(lost), total.1 + u64::from(answered + lost));
             }
         }
         totals.into_iter().map(|(link, (lost, all))| (link, DETOUR * lost / all)).collect()
