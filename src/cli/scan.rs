@@ -12,7 +12,7 @@ use crate::diagnose::fabric::map::Map;
 use crate::model::stored::Entry;
 use crate::probe::sweep::Sweep;
 use crate::report;
-use crate::run::scan::{Plan, scan};
+use crate::run::scan::{Plan, logged_suspects, scan};
 use crate::run::wait;
 
 /// Sweep the subnet and name its faulty parts; an earlier topology or snapshot is the baseline
@@ -55,7 +55,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     let stop = exchange.pace.stop.clone();
     let expected =
         if keys.by_port.is_empty() { Default::default() } else { Map::of(&evidence).fabric };
-    let plan = Plan { routes: args.routes, interval: args.interval, probes: args.probes.into() };
+    let plan = Plan { routes: args.routes, interval: args.interval, probes: args.probes.into(), suspects: logged_suspects(&evidence) };
     let spinner = output::spinner("scanning");
     let mut fabric =
         scan(Sweep::new(&mut exchange, &keys, &expected), &plan, |time| wait(time, &stop))?;
@@ -69,7 +69,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
         }
         snapshot.save(|out| report::stored::write(out, "the subnet", Entry::of_fabric(&fabric)))
     });
+    let has_counters = fabric.ports().any(|(_, port)| port.counters.is_some());
     evidence.fabrics.push(fabric);
     let outcome = args.report.print(&evidence)?;
-    saved.transpose().map(|_| outcome)
+    saved.transpose()?;
+    anyhow::ensure!(
+        has_counters || outcome != Outcome::Clean,
+        "no port's counters could be read\nThey are asked for by LID, which needs routes and a partition shared with each node."
+    );
+    Ok(outcome)
 }

@@ -1,7 +1,31 @@
-//! Counters in words.
+//! Counters in words, and in order of badness.
 
 use crate::model::counters::Count;
 use crate::wire::number::grouped;
+
+/// Orders counts by how bad they are. The first field that differs decides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Badness {
+    /// Its true count may be of any size.
+    is_full: bool,
+    has_risen: bool,
+    /// The amount as a share of what is notable for its counter, so that counters compare.
+    percent: u64,
+    /// The rise if there is one, else the value.
+    amount: u64,
+}
+
+impl Badness {
+    pub fn of(count: &Count<'_>) -> Self {
+        let amount = count.rise.filter(|rise| *rise > 0).unwrap_or(count.value);
+        Self {
+            is_full: count.is_stuck() && count.matters(),
+            has_risen: count.has_risen(),
+            percent: amount.saturating_mul(100) / count.counter.notable.max(1),
+            amount,
+        }
+    }
+}
 
 /// As in `PortRcvErrors at leaf05:9 rose by 4,112 in 10 s`.
 pub fn describe(count: &Count<'_>, place: &str, seconds: Option<f64>) -> String {

@@ -7,7 +7,7 @@ pub mod fabric;
 pub mod host;
 pub mod identity;
 pub mod log;
-pub mod omissions;
+mod omissions;
 pub mod words;
 
 use std::cmp::Reverse;
@@ -15,13 +15,19 @@ use std::cmp::Reverse;
 use self::identity::Identities;
 use crate::model::evidence::Evidence;
 use crate::model::incident::Incident;
+use crate::model::omission::Omission;
 
 /// The incidents in `evidence`, most severe first.
 pub fn diagnose(evidence: &Evidence) -> Vec<Incident> {
-    incidents(evidence, &Identities::of(evidence))
+    examine(evidence, &Identities::of(evidence)).incidents
 }
 
-pub(crate) fn incidents(evidence: &Evidence, identities: &Identities<'_>) -> Vec<Incident> {
+pub(crate) struct Diagnosis {
+    pub incidents: Vec<Incident>,
+    pub left_out: Vec<Omission>,
+}
+
+pub(crate) fn examine(evidence: &Evidence, identities: &Identities<'_>) -> Diagnosis {
     let records = log::records(evidence, identities);
     let mut blame = blame::blame(log::case::gather(&records), identities);
     let mut incidents = std::mem::take(&mut blame.incidents);
@@ -32,5 +38,5 @@ pub(crate) fn incidents(evidence: &Evidence, identities: &Identities<'_>) -> Vec
         blame.covers(&identities.map, port)
     }));
     incidents.sort_by_key(|incident| Reverse(incident.severity));
-    incidents
+    Diagnosis { incidents, left_out: [omissions::of(identities), blame.left_out].concat() }
 }

@@ -4,8 +4,11 @@ use std::collections::BTreeSet;
 
 use nodeset::NodeSet;
 
+use crate::model::incident::Observation;
 use crate::wire::number::counted;
 
+/// A list of evidence has no more lines than this.
+pub const MAX_LINES: usize = 100;
 /// A longer list of hosts is given as a count.
 const MAX_HOSTS_WIDTH: usize = 48;
 
@@ -32,6 +35,17 @@ pub fn few<'a>(names: impl IntoIterator<Item = &'a str>, noun: &str) -> Option<S
     let folded = (names.len() < 20_000).then(|| fold(names.iter().copied()));
     let folded = folded.filter(|folded| folded.len() <= MAX_HOSTS_WIDTH || names.len() == 1);
     Some(folded.unwrap_or_else(|| format!("{} such as {first}", counted(names.len(), noun))))
+}
+
+/// The first of `lines`, which come worst first, and how many more there are.
+pub fn capped<T: Into<Observation>>(lines: impl IntoIterator<Item = T>) -> Vec<Observation> {
+    let mut lines = lines.into_iter();
+    let mut kept: Vec<Observation> = lines.by_ref().take(MAX_LINES).map(Into::into).collect();
+    let more = lines.count();
+    if more > 0 {
+        kept.push(format!("and {}", counted(more, "more line")).into());
+    }
+    kept
 }
 
 pub fn capitalised(text: &str) -> String {

@@ -81,6 +81,9 @@ pub struct Incident {
     pub hosts: Vec<String>,
     /// The parts that may be at fault, most likely first.
     pub suspects: Vec<Suspect>,
+    /// Whether the suspects are alternatives, and not each at fault.
+    #[serde(skip)]
+    pub(crate) has_one_culprit: bool,
     /// What may be wrong, most likely first.
     pub causes: Vec<Suggestion>,
     /// Why it is believed.
@@ -104,6 +107,7 @@ impl Incident {
             last: None,
             hosts: Vec::new(),
             suspects: Vec::new(),
+            has_one_culprit: false,
             causes: Vec::new(),
             evidence: Vec::new(),
             consequences: Vec::new(),

@@ -14,6 +14,7 @@ pub mod source;
 pub mod stored;
 pub mod time;
 pub mod topic;
+pub mod unread;
 
 /// A name as some input printed it. Short ones need no allocation.
 pub type Name = compact_str::CompactString;

@@ -19,6 +19,8 @@ pub enum OmissionKind {
     Unread,
     /// Parts of a host or fabric that could not be checked.
     Unchecked,
+    /// Details that could not be read, and that the main checks do without.
+    Optional,
     /// Records outside `--since` and `--until`.
     OutOfTime,
     /// What was given up to stay within a limit.
@@ -37,6 +39,7 @@ impl OmissionKind {
         match self {
             Self::Unread => "unread",
             Self::Unchecked => "unchecked",
+            Self::Optional => "optional",
             Self::OutOfTime => "out_of_time",
             Self::OverLimit => "over_limit",
             Self::Repeated => "repeated",

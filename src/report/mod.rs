@@ -11,6 +11,7 @@ pub mod stored;
 pub mod terminal;
 pub mod text;
 
+use crate::diagnose::Diagnosis;
 use crate::diagnose::identity::Identities;
 use crate::model::evidence::Evidence;
 use crate::model::incident::{Incident, Severity};
@@ -29,8 +30,8 @@ pub struct Report<'a> {
 impl<'a> Report<'a> {
     pub fn of(evidence: &'a Evidence) -> Self {
         let identities = Identities::of(evidence);
-        let incidents = crate::diagnose::incidents(evidence, &identities);
-        let left_out = [evidence.omissions(), crate::diagnose::omissions::of(&identities)].concat();
+        let Diagnosis { incidents, left_out } = crate::diagnose::examine(evidence, &identities);
+        let left_out = [evidence.omissions(), left_out].concat();
         Self { evidence, identities, incidents, left_out, is_verbose: false, lists_links: false }
     }
 

@@ -10,6 +10,9 @@ use crate::probe::Transport;
 use crate::probe::sweep::Sweep;
 use crate::wire::id::DrPath;
 
+/// Of a name that means more ports, the rest are only counted.
+const MAX_CHOICES: usize = 16;
+
 /// A path as the user gave it.
 pub struct Wanted {
     pub from: Option<String>,
@@ -22,11 +25,14 @@ pub fn find(map: &Map<'_>, node: &str) -> io::Result<PortId> {
         [port] => Ok(port),
         [] => Err(io::Error::other(format!("no node has the GUID, LID or name '{node}'"))),
         ref several => {
-            let choices: Vec<String> = several
+            let mut choices: Vec<String> = several
                 .iter()
-                .take(16)
+                .take(MAX_CHOICES)
                 .map(|port| format!("{} {}", port.node, map.end(*port)))
                 .collect();
+            if several.len() > MAX_CHOICES {
+                choices.push(format!("and {} more", several.len() - MAX_CHOICES));
+            }
             Err(io::Error::other(format!(
                 "'{node}' names several ports; give one's GUID or whole name:\n{}",
                 choices.join("\n")

@@ -1,14 +1,20 @@
 //! Clues from a job's log: pairs of hosts that could not reach each other.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use super::clue::{Clue, FAULT, FITS, Part, Sign, node_part};
 use crate::diagnose::fabric::map::Map;
 use crate::diagnose::fabric::route::{ShortestWays, routed};
 use crate::diagnose::identity::Identities;
-use crate::diagnose::log::Record;
+use crate::diagnose::log::{Record, observe};
 use crate::diagnose::log::echo::Stage;
 use crate::model::fabric::{Link, PortId};
+use crate::model::omission::{Omission, OmissionKind};
+use crate::wire::number::counted;
 
 /// One pair blames nothing, as any part on its way fits. Two that share a part just do.
 const UNEXPLAINED: f64 = 4.5;
@@ -49,6 +55,19 @@ impl<'a> Pairs<'a> {
         Some(())
     }
 
+    /// Says so if there are too many pairs to follow the routes of all.
+    pub fn omission(&self) -> Option<Omission> {
+        let count = self.timeouts.len().saturating_sub(MAX_ROUTED_PAIRS) as u64;
+        (count > 0).then(|| Omission {
+            kind: OmissionKind::OverLimit,
+            count,
+            text: format!(
+                "Routes were followed for the host pairs that failed most, and not for {}.",
+                counted(count, "more pair")
+            ),
+        })
+    }
+
     pub fn clues(self, map: &Map<'_>) -> Vec<Clue<'a>> {
         let fabric = &map.fabric;
         let mut ids = fabric
@@ -59,7 +78,14 @@ impl<'a> Pairs<'a> {
         let may_adapt = ids.any(|id| FIRST_ADAPTIVE_SWITCHES.contains(&id) || id >= FIRST_QUANTUM);
         let mut ways = ShortestWays::default();
         let mut clues = Vec::new();
-        for (place, ([ones, others], records)) in self.timeouts.into_iter().enumerate() {
+        let mut timeouts = Vec::from_iter(self.timeouts);
+        if timeouts.len() > MAX_ROUTED_PAIRS {
+            // Among equals the hash decides, or only the hosts with the lowest GUIDs would count.
+            timeouts.sort_by_cached_key(|(pair, records)| {
+                (Reverse(observe::count(records)), FxBuildHasher.hash_one(pair))
+            });
+        }
+        for (place, ([ones, others], records)) in timeouts.into_iter().enumerate() {
             // The chance that the pair's packets crossed each part.
             let mut chances: BTreeMap<Part, f64> = BTreeMap::new();
             let mut cross = |link: Link, chance: f64| {

@@ -19,7 +19,8 @@ use super::log::case::{Case, EPISODE_GAP};
 use super::log::echo::Stage;
 use crate::model::fabric::{PortId, PortState};
 use crate::model::incident::{Incident, Severity};
-use crate::model::time::{Clock, DAY, Span};
+use crate::model::omission::Omission;
+use crate::model::time::{Clock, DAY, Span, Stamp};
 use crate::model::topic::Topic;
 use crate::wire::number::counted;
 
@@ -31,12 +32,15 @@ const LEAST_EXPLAINED: f64 = 0.7;
 const ROUTINE_CHANGES: u64 = 2;
 /// How many stretches of time a record is held against.
 const MAX_LOOKS_BACK: usize = 1000;
+/// Of a part that failed more often, the later dates are only counted.
+const MAX_DATES: usize = 10;
 
 /// The incidents that name a part, and the records that are left for the logs alone to explain.
 #[derive(Default)]
 pub struct Blame<'a> {
     pub incidents: Vec<Incident>,
     pub left: Vec<Case<'a>>,
+    pub left_out: Vec<Omission>,
     parts: Vec<Part>,
     /// Whether requests are being lost, which keeps a subnet manager from finishing its work.
     is_lossy: bool,
@@ -115,6 +119,7 @@ fn judge<'a>(
     standing: &[Part],
     identities: &Identities<'_>,
     link_count: usize,
+    left_out: &mut Vec<Omission>,
 ) -> (Vec<Verdict<'a>>, Vec<Record<'a>>) {
     let map = &identities.map;
     let (mut sorted, mut pairs, mut inquiry) =
@@ -124,6 +129,7 @@ fn judge<'a>(
         sorted.take(*record, identities).or_else(|| pairs.take(*record, identities)).is_none()
     });
     left.extend(sorted.add_to(&mut inquiry, map, link_count));
+    left_out.extend(pairs.omission());
     inquiry.clues.extend(pairs.clues(map));
     standing.iter().for_each(|part| *inquiry.doubts.entry(*part).or_default() -= FAULT - 1.0);
     let (mut verdicts, unexplained) = decide(inquiry, map);
@@ -201,9 +207,10 @@ pub fn blame<'a>(cases: Vec<Case<'a>>, identities: &Identities<'_>) -> Blame<'a>
     );
     let last = episodes.len().saturating_sub(1);
     let mut left: BTreeMap<usize, Record<'a>> = BTreeMap::new();
+    let mut left_out = Vec::new();
     for (place, records) in episodes.into_iter().enumerate() {
         let standing = if place == last { standing.as_slice() } else { &[] };
-        let (found, rest) = judge(records, standing, identities, link_count);
+        let (found, rest) = judge(records, standing, identities, link_count, &mut left_out);
         left.extend(rest.into_iter().map(|record| (key(&record), record)));
         for verdict in found {
             match standing
@@ -222,12 +229,13 @@ pub fn blame<'a>(cases: Vec<Case<'a>>, identities: &Identities<'_>) -> Blame<'a>
     }
 
     let left = share_out(cases, &mut verdicts, &left);
+    verdicts.sort_by_cached_key(|verdict| std::cmp::Reverse(verdict.harm()));
     let mut incidents: Vec<(Part, Incident)> =
         verdicts.iter().map(|verdict| (verdict.part, verdict.incident(identities))).collect();
     note_repeats(&mut incidents);
     incidents.sort_by_key(|(_, incident)| std::cmp::Reverse((incident.confidence, incident.count)));
     let (parts, incidents) = incidents.into_iter().unzip();
-    Blame { incidents, left, parts, is_lossy }
+    Blame { incidents, left, left_out, parts, is_lossy }
 }
 
 /// Gives what followed from each case to the verdict that took most of the case, and returns
@@ -280,22 +288,18 @@ fn share_out<'a>(
 
 /// Says of each incident when else its part failed.
 fn note_repeats(incidents: &mut [(Part, Incident)]) {
-    let mut days: BTreeMap<Part, Vec<String>> = BTreeMap::new();
-    let day = |incident: &Incident| {
-        incident
-            .first
-            .filter(|time| time.clock != Clock::Uptime)
-            .map(|time| time.shown().strftime("%b %-d").to_string())
-    };
+    let mut days: BTreeMap<Part, Vec<Stamp>> = BTreeMap::new();
+    let day = |incident: &Incident| incident.first.filter(|time| time.clock != Clock::Uptime);
     incidents
         .iter()
         .for_each(|(part, incident)| days.entry(*part).or_default().extend(day(incident)));
+    days.values_mut().for_each(|days| days.sort());
     for (part, incident) in incidents.iter_mut().filter(|(part, _)| days[part].len() > 1) {
-        let note = format!(
-            "The same part failed {} times: on {}.",
-            days[part].len(),
-            days[part].iter().take(10).cloned().collect::<Vec<_>>().join(", ")
-        );
+        let (listed, more) = days[part].split_at(days[part].len().min(MAX_DATES));
+        let rest = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+        let dates = listed.iter().map(|time| time.shown().strftime("%b %-d").to_string());
+        let (times, dates) = (days[part].len(), dates.collect::<Vec<_>>().join(", "));
+        let note = format!("The same part failed {times} times: on {dates}{rest}.");
         incident.explanation = format!("{note} {}", incident.explanation).trim_end().to_owned();
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::clue::{Clue, FAULT, FITS, Inquiry, Part, Sign, node_part};
-use crate::diagnose::counters::describe;
+use crate::diagnose::counters::{Badness, describe};
 use crate::diagnose::fabric::map::{LIVE, Map};
 use crate::model::counters::errors;
 use crate::model::fabric::{Fabric, Link};
@@ -97,12 +97,11 @@ fn add_counters(inquiry: &mut Inquiry<'_>, map: &Map<'_>) {
                 file,
                 ..describe(&count, &map.end(id).to_string(), map.seconds).into()
             };
-            inquiry.clues.push(direct(
-                Sign::Errors,
-                vec![Part::Link(link)],
-                is_of_link && (is_large || count.matters() && !is_reboot),
-                words,
-            ));
+            let is_sure = is_of_link && (is_large || count.matters() && !is_reboot);
+            inquiry.clues.push(Clue {
+                badness: Some(if is_of_link { Badness::of(&count) } else { Badness::default() }),
+                ..direct(Sign::Errors, vec![Part::Link(link)], is_sure, words)
+            });
         }
     }
 }
@@ -165,7 +164,7 @@ fn add_rates(inquiry: &mut Inquiry<'_>, map: &Map<'_>) {
 /// The inquiry into the fabric as it is, or was last saved.
 pub fn inquiry<'a>(map: &Map<'_>) -> Inquiry<'a> {
     let mut inquiry = Inquiry { gone: map.changes.absent.clone(), ..Inquiry::default() };
-    map.scans.last().inspect(|view| add_probes(&mut inquiry, map, view));
+    map.latest_scans().for_each(|view| add_probes(&mut inquiry, map, view));
     for link in &map.changes.gone {
         let absent = link.ends().into_iter().filter(|end| map.changes.absent.contains(&end.node));
         let parts = absent.filter_map(|end| node_part(map, end)).chain([Part::Link(*link)]);

@@ -4,21 +4,20 @@ pub mod map;
 pub mod route;
 pub mod trace;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use self::map::Map;
 use super::cause::{Cause, Subject, benign, network, part, setting};
-use super::counters::describe;
+use super::counters::{Badness, describe};
+use super::words::capped;
 use crate::model::counters::errors;
 use crate::model::evidence::Evidence;
 use crate::model::fabric::{Fabric, PortId, PortState, Scan};
 use crate::model::incident::Severity::{Error, Info, Warning};
-use crate::model::incident::{Confidence, Incident, Observation, Severity};
+use crate::model::incident::{Confidence, Incident, Severity};
 use crate::wire::counter::Sign;
 use crate::wire::number::counted;
-
-/// An incident lists no more ports than this.
-const MAX_LINES: usize = 100;
 
 /// What the checks for a port, and for the port that it leads to, are aimed at.
 pub fn subject(map: &Map<'_>, id: Option<PortId>) -> Subject {
@@ -43,15 +42,8 @@ fn finding(
     causes: &[&Cause],
 ) -> Option<Incident> {
     let subject = subject(map, lines.first()?.0);
-    let more = lines.len().checked_sub(MAX_LINES + 1).map(|more| format!("and {} more", more + 1));
     Some(Incident {
-        evidence: lines
-            .into_iter()
-            .take(MAX_LINES)
-            .map(|(_, line)| line)
-            .chain(more)
-            .map(Observation::from)
-            .collect(),
+        evidence: capped(lines.into_iter().map(|(_, line)| line)),
         causes: causes.iter().map(|cause| cause.suggest(&subject)).collect(),
         ..Incident::new(severity, Confidence::Medium, summary)
     })
@@ -169,7 +161,11 @@ fn of_scan(map: &Map<'_>, view: &Fabric, scan: &Scan) -> Vec<Option<Incident>> {
             counted(silent.len(), "port")
         ),
     };
-    let failures: Lines = scan.failures.iter().map(|failure| (None, failure.clone())).collect();
+    let mut failures: Lines = scan.failures.iter().map(|failure| (None, failure.clone())).collect();
+    let unnamed = scan.failed.saturating_sub(failures.len() as u64);
+    if unnamed > 0 {
+        failures.push((None, format!("and {}", counted(unnamed, "more request"))));
+    }
     vec![
         scan.cut_short.as_ref().and_then(|why| {
             finding(
@@ -222,25 +218,26 @@ fn of_counters(
         .iter()
         .filter(|it| map.by_lid(it.lid, None).is_none())
         .map(|it| (None, &it.port, Some(it)));
+    let mut counts = Vec::new();
     for (id, port, reading) in placed.chain(unplaced) {
-        for count in port.counters.iter().flat_map(|now| errors(now, port.counters_before.as_ref()))
-        {
-            let place = reading
-                .map(|it| format!("LID {} port {}", it.lid, it.number))
-                .or(id.map(|id| map.end(id).to_string()));
-            let lines = match count.counter.sign {
-                Sign::Damage | Sign::Flap if count.matters() => &mut damaged,
-                Sign::Congestion
-                    if count.has_risen()
-                        && count.counter.status.is_some()
-                        && map.seconds.is_some() =>
-                {
-                    &mut congested
-                }
-                _ => &mut others,
-            };
-            lines.push((id, describe(&count, &place.unwrap_or_default(), map.seconds)));
-        }
+        let errors = port.counters.iter().flat_map(|now| errors(now, port.counters_before.as_ref()));
+        counts.extend(errors.map(|count| (id, reading, count)));
+    }
+    counts.sort_by_key(|(.., count)| Reverse(Badness::of(count)));
+    for (id, reading, count) in counts {
+        let place = reading
+            .map(|it| format!("LID {} port {}", it.lid, it.number))
+            .or(id.map(|id| map.end(id).to_string()));
+        let lines = match count.counter.sign {
+            Sign::Damage | Sign::Flap if count.matters() => &mut damaged,
+            Sign::Congestion
+                if count.has_risen() && count.counter.status.is_some() && map.seconds.is_some() =>
+            {
+                &mut congested
+            }
+            _ => &mut others,
+        };
+        lines.push((id, describe(&count, &place.unwrap_or_default(), map.seconds)));
     }
     vec![
         finding(
@@ -275,16 +272,10 @@ pub fn incidents(
 ) -> Vec<Incident> {
     let mut findings = of_counters(map, evidence, is_blamed);
     findings.extend(
-        map.scans
-            .last()
-            .into_iter()
+        map.latest_scans()
             .flat_map(|view| view.scan.iter().flat_map(|scan| of_scan(map, view, scan))),
     );
-    let latest = map
-        .scans
-        .last()
-        .copied()
-        .into_iter()
+    let latest = map.latest_scans()
         .chain(evidence.fabrics.iter().filter(|view| view.is_whole && map.scans.is_empty()));
     findings.extend(latest.map(|view| duplicate_lids(map, view)));
 

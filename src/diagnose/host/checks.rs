@@ -228,6 +228,7 @@ pub fn findings(view: &View<'_>) -> Vec<Finding> {
         let (severity, title, text, causes) = found?;
         Some(Finding {
             severity,
+            badness: Default::default(),
             title: title.to_owned(),
             text,
             host: view.now.name.clone(),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Finding, View};
 use crate::diagnose::cause::{Cause, benign, hardware, network, peer};
-use crate::diagnose::counters::describe;
+use crate::diagnose::counters::{Badness, describe};
 use crate::diagnose::words::after;
 use crate::model::counters::Count;
 use crate::model::incident::Severity::{self, Info, Warning};
@@ -19,7 +19,8 @@ fn judge(
 ) -> (Severity, &'static str, &'static [&'static Cause]) {
     let has_pause = count.counter.notable != u64::MAX;
     match count.counter.sign {
-        _ if is_shared && !count.has_risen() => (
+        // Full counters are alike only because they have stopped at the same limit.
+        _ if is_shared && !count.has_risen() && !count.is_stuck() => (
             Info,
             "counts that the adapters share, which single out none of them",
             &[&benign::OLD_COUNTS],
@@ -66,6 +67,7 @@ pub fn findings(view: &View<'_>) -> Vec<Finding> {
             format!("{}. {}", describe(count, &place, view.seconds()), count.counter.meaning);
         Finding {
             severity,
+            badness: Badness::of(count),
             title: title.to_owned(),
             text,
             host: view.now.name.clone(),

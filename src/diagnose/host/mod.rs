@@ -5,19 +5,18 @@ mod counts;
 mod odd;
 mod readings;
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
 
 use super::cause::{Cause, Subject};
-use super::words::few;
+use super::counters::Badness;
+use super::words::{capped, few};
 use crate::model::counters::{Count, errors};
 use crate::model::evidence::Evidence;
 use crate::model::host::{Device, Host};
-use crate::model::incident::{Confidence, Incident, Observation, Severity, Suspect};
+use crate::model::incident::{Confidence, Incident, Severity, Suspect};
 use crate::model::time::SECOND;
-use crate::wire::number::counted;
-
-/// An incident lists no more adapters than this.
-const MAX_LINES: usize = 100;
 
 /// A host's latest state, and the reading before it.
 pub struct View<'a> {
@@ -28,6 +27,8 @@ pub struct View<'a> {
 /// Something that one check found on one host.
 pub struct Finding {
     pub severity: Severity,
+    /// Ranks findings of one title.
+    pub badness: Badness,
     /// The same on every host, so that a cluster's findings make one incident.
     pub title: String,
     pub text: String,
@@ -115,7 +116,8 @@ impl<'a> Hosts<'a> {
         let suspect =
             |it: &&Finding| Suspect::Host { host: it.host.clone(), device: it.device.clone() };
         let mut suspects: Vec<Suspect> = findings.iter().map(suspect).collect();
-        suspects.dedup();
+        let mut seen = BTreeSet::new();
+        suspects.retain(|suspect| seen.insert(suspect.clone()));
         let hosts = few(findings.iter().map(|it| it.host.as_str()), "host").unwrap_or_default();
         let place = match (
             &suspects[..],
@@ -129,30 +131,15 @@ impl<'a> Hosts<'a> {
             first.device.as_ref().and_then(|name| self.views[first.host.as_str()].now.device(name)),
             first.port,
         );
-        let more = findings
-            .len()
-            .checked_sub(MAX_LINES + 1)
-            .map(|more| format!("and {}", counted(more + 1, "more line")));
         let text = |it: &&Finding| {
             if self.views.len() > 1 { format!("{}: {}", it.host, it.text) } else { it.text.clone() }
         };
-        let mut hosts: Vec<String> = findings.iter().map(|it| it.host.clone()).collect();
-        hosts.dedup();
+        let hosts: BTreeSet<&String> = findings.iter().map(|it| &it.host).collect();
         Incident {
-            hosts,
-            suspects: if first.severity > Severity::Info {
-                suspects.into_iter().take(MAX_LINES).collect()
-            } else {
-                Vec::new()
-            },
+            hosts: hosts.into_iter().cloned().collect(),
+            suspects: if first.severity > Severity::Info { suspects } else { Vec::new() },
             causes: first.causes.iter().map(|cause| cause.suggest(&subject)).collect(),
-            evidence: findings
-                .iter()
-                .take(MAX_LINES)
-                .map(text)
-                .chain(more)
-                .map(Observation::from)
-                .collect(),
+            evidence: capped(findings.iter().map(text)),
             ..Incident::new(first.severity, Confidence::Medium, format!("{place}: {}", first.title))
         }
     }
@@ -163,6 +150,7 @@ impl<'a> Hosts<'a> {
         self.findings.iter().for_each(|finding| {
             alike.entry((finding.severity, &finding.title)).or_default().push(finding)
         });
+        alike.values_mut().for_each(|findings| findings.sort_by_key(|it| Reverse(it.badness)));
         let mut incidents: Vec<Incident> =
             alike.values().map(|findings| self.incident(findings)).collect();
         incidents.sort_by_key(|incident| incident.suspects.len());

@@ -44,6 +44,7 @@ fn odd_ones(of: &Trait, members: &[Member<'_>]) -> Vec<Finding> {
     let findings =
         members.iter().filter(|(value, ..)| is_odd(value)).map(|(value, host, device)| Finding {
             severity: Severity::Warning,
+            badness: Default::default(),
             title: format!("the {} is unlike that of its kind", of.name),
             text: format!(
                 "the {} of {} is {value}, where {count} like it have {usual}",

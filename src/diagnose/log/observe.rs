@@ -1,19 +1,17 @@
 //! Many records as a few lines of evidence.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
 use super::{Record, describe};
 use crate::diagnose::identity::Identities;
-use crate::diagnose::words::{after, capitalised, few};
+use crate::diagnose::words::{MAX_LINES, after, capitalised, few};
 use crate::model::exhibit::MAX_EXHIBITS;
 use crate::model::incident::{Incident, Observation};
 use crate::model::time::Span;
 use crate::wire::number::{counted, grouped};
-
-/// An incident lists no more kinds of record than this.
-pub const MAX_LINES: usize = 100;
 
 pub fn count(records: &[Record<'_>]) -> u64 {
     records.iter().map(|record| record.tally.count).sum()
@@ -59,7 +57,8 @@ pub fn what(record: &Record<'_>, identities: &Identities<'_>) -> String {
         + &identities.place(record).map(|place| format!(" ({place})")).unwrap_or_default()
 }
 
-/// One line for each kind of record, in the order in which they first appear.
+/// One line for each kind of record, in the order in which they first appear. Of too many kinds,
+/// the most severe and most frequent stay.
 pub fn lines(records: &[Record<'_>], identities: &Identities<'_>) -> Vec<Observation> {
     let mut kinds: Vec<(String, Vec<Record<'_>>)> = Vec::new();
     let mut places = FxHashMap::default();
@@ -70,6 +69,11 @@ pub fn lines(records: &[Record<'_>], identities: &Identities<'_>) -> Vec<Observa
             kinds.push((what, Vec::new()));
         }
         kinds[place].1.push(*record);
+    }
+    if kinds.len() > MAX_LINES {
+        kinds.sort_by_cached_key(|(_, records)| {
+            Reverse((records.iter().map(|record| record.severity).max(), count(records)))
+        });
     }
     let left_out: u64 = kinds.iter().skip(MAX_LINES).map(|(_, records)| count(records)).sum();
     let rest = (left_out > 0).then(|| {

@@ -152,6 +152,19 @@ pub struct Scan {
     pub failures: Vec<String>,
     /// Why it is incomplete.
     pub cut_short: Option<String>,
+    /// How many ports never gave their PortInfo, so that nothing is known of their links.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub unread_ports: usize,
+    /// How many ports have FEC counters that were not read.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub unread_fec: usize,
+    /// How many suspect links were left when the limit on tests was reached.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub untested_links: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -184,6 +197,11 @@ impl Fabric {
         self.nodes.iter().flat_map(|(node, it)| {
             it.ports.iter().map(|(port, it)| (PortId { node: *node, port: *port }, it))
         })
+    }
+
+    /// The ports whose links are up.
+    pub fn linked_ports(&self) -> impl Iterator<Item = (PortId, &Port)> {
+        self.ports().filter(|(_, port)| port.rate.is_some())
     }
 
     pub fn peer(&self, id: PortId) -> Option<PortId> {

@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::sysfs::{text, verbs_file};
 use crate::model::host::{Host, Obstacle};
+use crate::model::unread::{ACS_SETTINGS, ETHERNET_COUNTERS, QUEUE_PAIR_OWNERS};
 use crate::wire::adapter::LinkLayer;
 use crate::wire::counter::Counter;
 use crate::wire::id::Qpn;
@@ -42,8 +43,14 @@ struct QueuePair {
 }
 
 /// `listing` is what `rdma -j resource show qp` prints.
-fn add_queue_pairs(host: &mut Host, listing: &[u8]) -> Option<()> {
-    let pairs: Vec<QueuePair> = serde_json::from_slice(listing).ok()?;
+fn add_queue_pairs(host: &mut Host, listing: &[u8]) {
+    let Ok(pairs) = serde_json::from_slice::<Vec<QueuePair>>(listing) else {
+        return host.unread.push(format!("{QUEUE_PAIR_OWNERS}, which need iproute2's rdma"));
+    };
+    if pairs.len() > MAX_QUEUE_PAIRS {
+        let all = pairs.len();
+        host.unread.push(format!("{QUEUE_PAIR_OWNERS}, past the first {MAX_QUEUE_PAIRS} of {all}"));
+    }
     for pair in pairs.into_iter().take(MAX_QUEUE_PAIRS) {
         let owner = match (pair.comm, pair.pid) {
             (Some(program), Some(pid)) => format!("{program} (pid {pid})"),
@@ -55,7 +62,6 @@ fn add_queue_pairs(host: &mut Host, listing: &[u8]) -> Option<()> {
             .filter(|device| device.name == pair.ifname)
             .for_each(|device| device.queue_pairs.push((Qpn(pair.lqpn), owner.clone())));
     }
-    Some(())
 }
 
 /// Pause and discard counters belong to the Ethernet driver, and are not in sysfs.
@@ -82,8 +88,9 @@ fn add_ethernet_counters(host: &mut Host) {
             port.counters.entry(name.into()).or_insert(value);
         }
     }
-    host.unread
-        .extend(is_missed.then(|| "pause and discard counters, which need ethtool".to_owned()));
+    if is_missed {
+        host.unread.push(format!("{ETHERNET_COUNTERS}, which need ethtool"));
+    }
 }
 
 /// `process` is a folder of `/proc`.
@@ -108,13 +115,11 @@ pub fn add(host: &mut Host, process: &Path) {
     }
     add_ethernet_counters(host);
     let listing = output_of("rdma", &["-j", "resource", "show", "qp"]);
-    if listing.and_then(|listing| add_queue_pairs(host, &listing)).is_none() {
-        host.unread.push("the owners of queue pairs, which need iproute2's rdma".to_owned());
-    }
+    add_queue_pairs(host, &listing.unwrap_or_default());
     let mut addresses = host.devices.iter().filter_map(|device| device.pci.as_deref());
     if host.has_gpu_direct.is_some() && addresses.any(super::pci::is_config_hidden) {
         host.unread.push(
-            "the ACS settings of PCIe bridges, which need root with CAP_SYS_ADMIN".to_owned(),
+            format!("{ACS_SETTINGS}, which need root with CAP_SYS_ADMIN"),
         );
     }
 }
@@ -133,5 +138,13 @@ mod tests {
         let listing = br#"[{"ifname":"mlx5_0","lqpn":7},{"ifname":"mlx5_0","lqpn":8,"pid":41,"comm":"train"}]"#;
         add_queue_pairs(&mut host, listing);
         assert_eq!(host.devices[0].queue_pairs, [(Qpn(8), "train (pid 41)".into())]);
+    }
+
+    #[test]
+    fn queue_pairs_past_the_limit_are_said_to_be_unread() {
+        let pairs = vec![r#"{"ifname":"mlx5_0","lqpn":7}"#; MAX_QUEUE_PAIRS + 1];
+        let mut host = Host::default();
+        add_queue_pairs(&mut host, format!("[{}]", pairs.join(",")).as_bytes());
+        assert_eq!(host.unread, ["the owners of queue pairs, past the first 4096 of 4097"]);
     }
 }

@@ -13,6 +13,8 @@ use crate::model::host::{Device, Gid, Host, HostPort, Obstacle, counter_name};
 use crate::wire::adapter::{Family, LinkLayer};
 use crate::wire::id::{Guid, Lid};
 use crate::wire::number;
+use crate::model::unread::STATISTICS;
+use crate::wire::counter::Counter;
 
 /// No attribute is longer than a page.
 const MAX_BYTES: u64 = 4096;
@@ -52,8 +54,14 @@ pub fn names(folder: &Path) -> Vec<String> {
     names
 }
 
-/// For each reason, the first counter that it kept from being read, and how many in all.
-type Failures = BTreeMap<String, (String, usize)>;
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Failure {
+    is_of_error_counter: bool,
+    reason: String,
+}
+
+/// For each failure, the first counter that it kept from being read, and how many in all.
+type Failures = BTreeMap<Failure, (String, usize)>;
 
 fn counters(folder: &Path, failures: &mut Failures) -> Counters {
     let files = ["counters", "counters_ext", "hw_counters"]
@@ -69,7 +77,11 @@ fn counters(folder: &Path, failures: &mut Failures) -> Counters {
                 .ok_or_else(|| "no number in the file".to_owned())
         });
         value
-            .map_err(|reason| failures.entry(reason).or_insert((name.clone(), 0)).1 += 1)
+            .map_err(|reason| {
+                let is_of_error_counter = Counter::named(&name).is_some_and(Counter::is_error);
+                let failure = Failure { is_of_error_counter, reason };
+                failures.entry(failure).or_insert((name.clone(), 0)).1 += 1
+            })
             .ok()
             .map(|value| (counter_name(&name), value))
     });
@@ -179,8 +191,9 @@ pub fn read(root: &Path) -> Host {
         .collect();
     let mut unread: Vec<String> = failures
         .iter()
-        .map(|(reason, (name, count))| {
-            format!("{} such as {name}: {reason}", number::counted(*count, "counter"))
+        .map(|(Failure { is_of_error_counter, reason }, (name, count))| {
+            let what = format!("{} such as {name}: {reason}", number::counted(*count, "counter"));
+            if *is_of_error_counter { what } else { format!("{STATISTICS}, {what}") }
         })
         .collect();
     let lacking = |holds: fn(&Device) -> bool| {

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use rustc_hash::FxHashSet;
+
 use super::Sweep;
 use crate::model::counters::Counters;
 use crate::model::fabric::{PortId, PortState};
@@ -70,17 +72,17 @@ impl<T: Transport> Sweep<'_, T> {
         ports.into_iter().filter_map(request).unzip()
     }
 
-    fn read_into(&mut self, ports: Vec<PortId>, attribute: &Attribute) -> io::Result<()> {
+    /// Returns the ports that answered.
+    fn read_into(&mut self, ports: Vec<PortId>, attribute: &Attribute) -> io::Result<Vec<PortId>> {
         let ((ports, gets), fields) =
             (self.counter_gets(ports, attribute), error_fields(attribute));
+        let mut answered = Vec::new();
         self.ask(&gets, |sweep, index, data| {
-            sweep
-                .fabric
-                .port_mut(ports[index])
-                .counters
-                .get_or_insert_default()
-                .extend(counts(&fields, data))
-        })
+            let port = sweep.fabric.port_mut(ports[index]);
+            port.counters.get_or_insert_default().extend(counts(&fields, data));
+            answered.push(ports[index]);
+        })?;
+        Ok(answered)
     }
 
     /// Most switches have no errors at all, which one request shows.
@@ -101,14 +103,17 @@ impl<T: Transport> Sweep<'_, T> {
         })?;
         let ((switches, gets), fields) =
             (self.counter_gets(summing, &PORT_COUNTERS), error_fields(&PORT_COUNTERS));
+        let mut clean = FxHashSet::default();
         self.exchange.all(&gets, |index, reply| {
             if reply.data().is_some_and(|data| counts(&fields, data).next().is_none()) {
-                let ports = self.fabric.node_mut(switches[index].node).ports.values_mut();
-                ports
-                    .filter(|port| port.rate.is_some())
-                    .for_each(|port| port.counters = Some(Counters::new()));
+                clean.insert(switches[index].node);
             }
-        })
+        })?;
+        // The switch's other ports keep what was read before, as the sum leaves FEC counters out.
+        for id in ports.iter().filter(|id| clean.contains(&id.node)) {
+            self.fabric.port_mut(*id).counters = Some(Counters::new());
+        }
+        Ok(())
     }
 
     /// No bit says whether a device has FEC counters at all, so two of each model are tried first.
@@ -132,6 +137,7 @@ impl<T: Transport> Sweep<'_, T> {
             self.exchange.once(&trials, |_, reply| is_supported |= reply.data().is_some())?;
             let (_, class) = self.counter_gets(others.take(1), &CLASS_PORT_INFO);
             let Some(class) = class.first().filter(|_| is_supported) else { continue };
+            self.unread_fec.extend(&ports);
             let class = self.exchange.one(&class.get)?;
             let Some(class) = class.data() else { continue };
             let is_extended = |id: &&PortId| {
@@ -153,15 +159,15 @@ impl<T: Transport> Sweep<'_, T> {
                 Some(_) => reed_solomon.push(asked[index]),
                 None => {}
             })?;
-            self.read_into(fire_code, &FIRE_CODE_COUNTERS)?;
-            self.read_into(reed_solomon, &REED_SOLOMON_COUNTERS)?;
+            for (ports, layout) in
+                [(fire_code, &FIRE_CODE_COUNTERS), (reed_solomon, &REED_SOLOMON_COUNTERS)]
+            {
+                for id in self.read_into(ports, layout)? {
+                    self.unread_fec.remove(&id);
+                }
+            }
         }
         Ok(())
-    }
-
-    /// The ports whose links are up.
-    pub fn linked_ports(&self) -> Vec<PortId> {
-        self.fabric.ports().filter(|(_, port)| port.rate.is_some()).map(|(id, _)| id).collect()
     }
 
     /// Reads the counters of `ports`. A port's first reading is kept, to tell what rises.

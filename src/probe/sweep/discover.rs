@@ -275,14 +275,13 @@ impl<T: Transport> Sweep<'_, T> {
                 }
             }
         }
-        for (get, reply) in questions
-            .iter()
-            .filter_map(|question| {
-                unanswered.remove(question).filter(|_| asked[question] >= self.tries(question.1))
-            })
-            .collect::<Vec<_>>()
-        {
-            self.give_up(get, &reply);
+        for question in &questions {
+            if let Some((get, reply)) = unanswered.remove(question)
+                && asked[question] >= self.tries(question.1)
+            {
+                self.scan.unread_ports += usize::from(question.1 == Question::PortInfo);
+                self.give_up(get, &reply);
+            }
         }
         Ok(!gets.is_empty())
     }

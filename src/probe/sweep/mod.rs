@@ -5,7 +5,7 @@ mod discover;
 mod paths;
 mod tables;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use rustc_hash::FxHashMap;
@@ -62,7 +62,9 @@ pub struct Sweep<'a, T> {
     pub scan: Scan,
     traits: FxHashMap<Guid, Traits>,
     /// The nodes of which something may be left to ask.
-    unsettled: std::collections::BTreeSet<Guid>,
+    unsettled: BTreeSet<Guid>,
+    /// The ports that have FEC counters and did not give them.
+    unread_fec: BTreeSet<PortId>,
     has_new_ways: bool,
     paths: Paths,
 }
@@ -77,6 +79,7 @@ impl<'a, T: Transport> Sweep<'a, T> {
             scan: Scan::default(),
             traits: FxHashMap::default(),
             unsettled: Default::default(),
+            unread_fec: BTreeSet::new(),
             has_new_ways: false,
             paths: Paths::default(),
         }
@@ -197,6 +200,7 @@ impl<'a, T: Transport> Sweep<'a, T> {
         if self.exchange.is_stopped() {
             self.scan.cut_short = Some("it was interrupted".to_owned());
         }
+        self.scan.unread_fec = self.unread_fec.len();
         // Several new links may lead to one switch, so we may have caused a loss while exploring.
         // It is evidence only where nothing ever answered; the other links have been tested since.
         let is_dead_end = |path: &DrPath| {

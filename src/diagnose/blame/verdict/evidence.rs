@@ -1,5 +1,6 @@
 //! What speaks against a blamed part, and what followed from it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::Verdict;
@@ -8,7 +9,7 @@ use crate::diagnose::fabric::map::Map;
 use crate::diagnose::fabric::route::routed;
 use crate::diagnose::identity::Identities;
 use crate::diagnose::log::{Record, describe, observe};
-use crate::diagnose::words::{after, few};
+use crate::diagnose::words::{after, capped, few};
 use crate::model::exhibit::MAX_EXHIBITS;
 use crate::model::fabric::{Link, PortId};
 use crate::model::incident::Observation;
@@ -80,8 +81,9 @@ impl Verdict<'_> {
                 .into(),
             );
         }
-        let others = self.with(|sign| matches!(sign, Sign::Errors | Sign::Down | Sign::Slow));
-        lines.extend(others.filter_map(|clue| clue.words.clone()).take(observe::MAX_LINES));
+        let mut others: Vec<_> = self.with(|sign| matches!(sign, Sign::Errors | Sign::Down | Sign::Slow)).collect();
+        others.sort_by_key(|clue| (clue.badness.is_some(), Reverse(clue.badness)));
+        lines.extend(capped(others.iter().filter_map(|clue| clue.words.clone())));
         lines.extend(observe::lines(
             &self.records(|sign| matches!(sign, Sign::Changed | Sign::Errors | Sign::Down)),
             identities,

@@ -5,6 +5,7 @@ mod finding;
 
 use self::finding::suspect;
 use super::clue::{Clue, Part, Sign};
+use crate::diagnose::counters::Badness;
 use crate::diagnose::fabric::subject;
 use crate::diagnose::identity::Identities;
 use crate::diagnose::log::{Record, observe};
@@ -46,6 +47,19 @@ impl<'a> Verdict<'a> {
         self.has(|sign| matches!(sign, Sign::Lost | Sign::Probed { .. }))
     }
 
+    /// Ranks parts that are blamed with like confidence: by the percentage of a scan's requests
+    /// that were lost, then by the worst counter.
+    pub fn harm(&self) -> (u64, Option<Badness>) {
+        let (mut all_lost, mut all_sent) = (0, 0);
+        for clue in &self.clues {
+            if let Sign::Probed { answered, lost } = clue.sign {
+                all_lost += u64::from(lost);
+                all_sent += u64::from(lost) + u64::from(answered);
+            }
+        }
+        (100 * all_lost / all_sent.max(1), self.clues.iter().filter_map(|clue| clue.badness).max())
+    }
+
     fn confidence(&self) -> Confidence {
         let weight = |clue: &Clue<'_>| match clue.sign {
             Sign::Lost => observe::count(&clue.records),
@@ -81,6 +95,9 @@ impl<'a> Verdict<'a> {
             };
             notes.push("The evidence cannot tell these parts apart; `ibwhy scan` with the same inputs can.".to_owned());
         }
+        if self.ties.len() > MAX_SUSPECTS {
+            notes.push(format!("The likeliest {MAX_SUSPECTS} of the others are listed."));
+        }
         suspects.extend(rivals);
         let port = match self.part {
             Part::Link(link) => Some(map.oriented(link)[0]),
@@ -96,6 +113,7 @@ impl<'a> Verdict<'a> {
         let mut incident = Incident {
             explanation: notes.join(" "),
             suspects,
+            has_one_culprit: true,
             causes: causes.iter().map(|cause| cause.suggest(&subject(map, port))).collect(),
             evidence: self.evidence(identities),
             consequences: self.consequences(identities),

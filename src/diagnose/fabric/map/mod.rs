@@ -71,6 +71,15 @@ impl Map<'_> {
         !self.subnets.is_empty() && self.fabric.links().next().is_some()
     }
 
+    /// The latest scan of each subnet.
+    pub fn latest_scans(&self) -> impl Iterator<Item = &Fabric> {
+        let is_latest = |(index, view): &(usize, &&Fabric)| {
+            let overlaps = |later: &&Fabric| later.nodes.keys().any(|it| view.nodes.contains_key(it));
+            !self.scans[index + 1..].iter().any(overlaps)
+        };
+        self.scans.iter().enumerate().filter(is_latest).map(|(_, view)| *view)
+    }
+
     /// A switch that stands for the subnet of `port`.
     pub fn subnet(&self, port: PortId) -> Option<Guid> {
         self.subnets

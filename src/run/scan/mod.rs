@@ -1,0 +1,125 @@
+//! A sweep, then a second look at whatever it found suspect.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::time::Duration;
+
+use crate::diagnose::fabric::map::LIVE;
+use crate::model::counters::errors;
+use crate::model::evidence::Evidence;
+use crate::model::fabric::{Fabric, Link, PortId};
+use crate::model::incident::Suspect;
+use crate::probe::Transport;
+use crate::probe::sweep::Sweep;
+use crate::wire::counter::Sign;
+
+/// At 2% loss each way, this many requests lose eight, and all get through once in 3,000 tests.
+const TEST_REQUESTS: usize = 200;
+const MAX_TESTED_LINKS: usize = 24;
+/// Testing one link can show up another on the way to it.
+const MAX_ROUNDS: usize = 3;
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub routes: bool,
+    pub interval: Option<Duration>,
+    /// How many more requests to send across every link.
+    pub probes: usize,
+    /// The links that other evidence speaks against, the worst first.
+    pub suspects: Vec<Link>,
+}
+
+/// The cables that logs speak against.
+pub fn logged_suspects(evidence: &Evidence) -> Vec<Link> {
+    if evidence.log.records() == 0 {
+        return Vec::new();
+    }
+    let incidents = crate::diagnose(evidence);
+    let logged = incidents.iter().filter(|incident| incident.count > 0);
+    let link = |suspect: &Suspect| {
+        let Suspect::Link { ends } = suspect else { return None };
+        let [near, far] = ends.each_ref().map(|end| Some(PortId { node: end.guid, port: end.port? }));
+        Some(Link::new(near?, far?))
+    };
+    logged.flat_map(|incident| &incident.suspects).filter_map(link).collect()
+}
+
+/// The untested suspects: up to `limit` each of the plan's, of those with the highest share of
+/// losses, and of those with the most errors.
+fn suspects<T: Transport>(sweep: &Sweep<'_, T>, plan: &Plan, tested: &[Link], limit: usize) -> Vec<Link> {
+    let fabric = &sweep.fabric;
+    let mut fared: BTreeMap<Link, (u32, u32)> = BTreeMap::new();
+    let probes = Some(sweep.probes()).filter(|probes| probes.iter().any(|it| it.lost > 0));
+    for (origin, probes) in fabric
+        .origin
+        .zip(probes)
+        .into_iter()
+        .flat_map(|(origin, all)| all.into_iter().map(move |it| (origin, it)))
+    {
+        let hops = fabric.follow(origin.node, &probes.path);
+        for (exit, entry) in hops.iter().filter(|_| hops.len() == probes.path.exits().len()) {
+            let (lost, all) = fared.entry(Link::new(*exit, *entry)).or_default();
+            (*lost, *all) = (*lost + probes.lost, *all + probes.lost + probes.answered);
+        }
+    }
+    let lossy =
+        fared.into_iter().map(|(link, (lost, all))| (link, f64::from(lost) / f64::from(all)));
+    let damaged = fabric.ports().filter_map(|(id, port)| {
+        let counts = errors(port.counters.as_ref()?, None)
+            .into_iter()
+            .filter(|count| count.counter.sign == Sign::Damage);
+        Some((fabric.link(id)?, counts.map(|count| count.value).max()? as f64))
+    });
+    let is_up = |link: &&Link| fabric.link(link.ends()[0]) == Some(**link);
+    let planned = plan.suspects.iter().filter(is_up).filter(|link| !tested.contains(link));
+    let mut links: Vec<Link> = planned.take(limit).copied().collect();
+    for mut ranked in [lossy.collect::<Vec<_>>(), damaged.collect()] {
+        ranked.retain(|(link, score)| *score > 0.0 && !tested.contains(link));
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        links.extend(ranked.into_iter().take(limit).map(|(link, _)| link));
+    }
+    links.sort();
+    links.dedup();
+    links
+}
+
+/// `wait` lets the time between two readings of the counters pass.
+pub fn scan<T: Transport>(
+    mut sweep: Sweep<'_, T>,
+    plan: &Plan,
+    wait: impl FnOnce(Duration),
+) -> io::Result<Fabric> {
+    sweep.discover(None)?;
+    if sweep.scan.cut_short.is_none() {
+        let ports: Vec<PortId> = sweep.fabric.linked_ports().map(|(id, _)| id).collect();
+        let start = sweep.exchange.transport.now();
+        sweep.read_counters(&ports)?;
+        sweep.cross_all(plan.probes)?;
+        let mut tested = Vec::new();
+        for _ in 0..MAX_ROUNDS {
+            let links = suspects(&sweep, plan, &tested, MAX_TESTED_LINKS);
+            if links.is_empty() {
+                break;
+            }
+            sweep.test(&links, TEST_REQUESTS)?;
+            tested.extend(links);
+        }
+        if !tested.is_empty() {
+            sweep.scan.untested_links = suspects(&sweep, plan, &tested, usize::MAX).len();
+        }
+        if plan.routes {
+            sweep.read_routes(None)?;
+        }
+        if let Some(interval) = plan.interval {
+            wait(interval.saturating_sub(sweep.exchange.transport.now() - start));
+            sweep.scan.seconds = Some((sweep.exchange.transport.now() - start).as_secs_f64());
+        }
+        let mut ends: Vec<_> = tested.iter().flat_map(|link| link.ends()).collect();
+        ends.sort();
+        sweep.read_counters(if plan.interval.is_some() { &ports } else { &ends })?;
+    }
+    Ok(Fabric { input: LIVE.into(), ..sweep.finish() })
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,445 @@
+//! Scans of the in-process subnet.
+
+use super::*;
+use crate::model::incident::{Confidence, Incident, Severity};
+use crate::probe::exchange::{Exchange, Pace};
+use crate::probe::simulated::{Agent, Quirk, Subnet, port};
+use crate::probe::sweep::Keys;
+use crate::wire::id::Guid;
+use crate::wire::mad::codes::MgmtClass;
+use crate::wire::mad::get::{Get, MKey};
+use crate::model::stored::Entry;
+use crate::report::{self, Report};
+use crate::wire::mad::performance::{self, CLASS_PORT_INFO, PORT_COUNTERS, REED_SOLOMON_COUNTERS};
+use crate::wire::mad::subnet::*;
+
+struct Outcome {
+    subnet: Subnet,
+    fabric: Fabric,
+    alarms: Vec<Incident>,
+}
+
+fn run_with(subnet: Subnet, pace: Pace, keys: &Keys, plan: &Plan) -> Outcome {
+    let baseline = subnet.fabric.clone();
+    let mut exchange = Exchange::new(subnet, pace);
+    let fabric = scan(Sweep::new(&mut exchange, keys, &baseline), plan, |_| ()).unwrap();
+    let mut alarms = crate::diagnose(&Evidence {
+        fabrics: vec![baseline, fabric.clone()],
+        ..Evidence::default()
+    });
+    alarms.retain(|incident| incident.severity > Severity::Info);
+    Outcome { subnet: exchange.transport, fabric, alarms }
+}
+
+fn run(subnet: Subnet) -> Outcome {
+    run_with(subnet, Pace::default(), &Keys::default(), &Plan::default())
+}
+
+fn summaries(outcome: &Outcome) -> Vec<&str> {
+    outcome.alarms.iter().map(|alarm| alarm.summary.as_str()).collect()
+}
+
+#[test]
+fn a_healthy_subnet_is_found_whole_within_the_window() {
+    for smp_window in [1, 4, 16] {
+        let outcome = run_with(
+            Subnet::tree(16),
+            Pace { smp_window, ..Pace::default() },
+            &Keys::default(),
+            &Plan::default(),
+        );
+        assert!(outcome.fabric.links().eq(outcome.subnet.fabric.links()));
+        assert_eq!((summaries(&outcome), outcome.subnet.peak), (vec![], smp_window));
+    }
+}
+
+#[test]
+fn a_dead_leaf_costs_seconds_and_hides_its_hosts() {
+    let mut subnet = Subnet::tree(16);
+    subnet.quirks = Box::new(|entry, _, _| (entry.node == Guid(13)).then_some(Quirk::Drop));
+    let outcome = run(subnet);
+    assert_eq!(summaries(&outcome), ["Switch n13 does not answer"]);
+    assert!(outcome.alarms[0].consequences[0].text.contains("n[1301-1316]"));
+    assert!(outcome.subnet.now() < Duration::from_secs(5), "{:?}", outcome.subnet.now());
+}
+
+#[test]
+fn a_cable_that_loses_one_in_fifty_is_told_from_what_lies_beyond() {
+    let mut subnet = Subnet::tree(16);
+    subnet.lossy.insert(Link::new(port(1, 3), port(13, 17)), 50);
+    let outcome = run_with(
+        subnet,
+        Pace::default(),
+        &Keys::default(),
+        &Plan { probes: 100, ..Plan::default() },
+    );
+    assert_eq!(summaries(&outcome), ["Cable n1:3 <-> n13:17 is losing packets"]);
+    assert_eq!(outcome.alarms[0].confidence, Confidence::High);
+}
+
+const SLOW: Guid = Guid(13);
+
+/// Leaf 13 is slow, and is first met over 18 cables at once.
+fn with_slow_leaf(millis: u64, queue: usize) -> Subnet {
+    let mut subnet = Subnet::tree(16);
+    for number in 20..36 {
+        subnet.fabric.connect(port(SLOW.0, number), port(1 + u64::from(number % 2), number));
+    }
+    subnet.agents.insert(SLOW, Agent::new(Duration::from_millis(millis), queue));
+    subnet
+}
+
+fn run_thoroughly(subnet: Subnet) -> Outcome {
+    let plan = Plan { routes: true, probes: 20, ..Plan::default() };
+    run_with(subnet, Pace::default(), &Keys::default(), &plan)
+}
+
+#[test]
+fn a_slow_switch_never_has_more_than_four_requests() {
+    for millis in [1, 10, 50, 120] {
+        let outcome = run_thoroughly(with_slow_leaf(millis, 4));
+        let agent = &outcome.subnet.agents[&SLOW];
+        assert_eq!((agent.peak, agent.dropped), (4, 0), "{millis} ms");
+        assert_eq!(summaries(&outcome), [""; 0]);
+    }
+}
+
+#[test]
+fn a_known_node_gets_one_request_at_a_time() {
+    let mut subnet = Subnet::tree(16);
+    // These are met over one link each, and then asked by many routes and by LID.
+    for node in [1, 2, 11, 1101, 1305] {
+        subnet.agents.insert(Guid(node), Agent::new(Duration::from_millis(50), 1));
+    }
+    let outcome = run_thoroughly(subnet);
+    assert!(outcome.subnet.agents.values().all(|agent| agent.peak == 1));
+    assert_eq!(summaries(&outcome), [""; 0]);
+}
+
+#[test]
+fn what_a_short_queue_drops_while_it_is_unknown_blames_nothing() {
+    for (millis, queue) in [1, 4, 50, 200, 400].into_iter().flat_map(|it| [(it, 1), (it, 2), (it, 8)]) {
+        let outcome = run(with_slow_leaf(millis, queue));
+        let case = format!("{millis} ms, queue of {queue}");
+        eprintln!("{case}: dropped {} peak {} {:?}", outcome.subnet.agents[&SLOW].dropped, outcome.subnet.agents[&SLOW].peak, outcome.subnet.now());
+        assert_eq!(summaries(&outcome), [""; 0], "{case}");
+        assert!(outcome.fabric.links().eq(outcome.subnet.fabric.links()), "{case}");
+        assert!(outcome.fabric.probes.iter().all(|probes| probes.lost == 0), "{case}");
+        assert!(outcome.subnet.agents[&SLOW].dropped <= 6, "{case}");
+    }
+}
+
+#[test]
+fn one_stray_loss_at_a_slow_switch_does_not_grow_into_blame() {
+    let mut subnet = Subnet::tree(16);
+    subnet.agents.insert(Guid(1), Agent::new(Duration::from_millis(50), 1));
+    let mut is_first = true;
+    subnet.quirks = Box::new(move |entry, get, _| {
+        let is_hit = entry.node == Guid(1) && get.attribute == PORT_INFO.id && get.argument == 2;
+        (is_hit && std::mem::take(&mut is_first)).then_some(Quirk::Drop)
+    });
+    let outcome = run(subnet);
+    assert_eq!(outcome.fabric.probes.iter().map(|probes| probes.lost).sum::<u32>(), 1);
+    assert_eq!(summaries(&outcome), [""; 0]);
+}
+
+#[test]
+fn a_lossy_cable_of_a_slow_switch_is_still_found() {
+    for (one_in, queue) in [(2, 1), (5, 4), (10, 2)] {
+        let mut subnet = with_slow_leaf(50, queue);
+        subnet.lossy.insert(Link::new(port(1, 3), port(13, 17)), one_in);
+        let outcome = run_thoroughly(subnet);
+        assert_eq!(summaries(&outcome), ["Cable n1:3 <-> n13:17 is losing packets"]);
+    }
+}
+
+#[test]
+fn dead_and_lossy_parts_cost_seconds() {
+    let mut dead = with_slow_leaf(0, 4);
+    dead.quirks = Box::new(|entry, _, _| (entry.node == SLOW).then_some(Quirk::Drop));
+    let mut mute = with_slow_leaf(0, 4);
+    mute.quirks = Box::new(|entry, get, _| {
+        (entry.node == SLOW && !get.class.is_subnet()).then_some(Quirk::Drop)
+    });
+    let mut lossy = Subnet::tree(16);
+    lossy.lossy.insert(Link::new(port(1, 3), port(13, 17)), 2);
+    for subnet in [dead, mute, lossy] {
+        let took = run(subnet).subnet.now();
+        eprintln!("took {took:?}");
+        assert!(took < Duration::from_secs(10), "{took:?}");
+    }
+}
+
+#[test]
+fn busy_nodes_and_late_or_repeated_replies_are_survived() {
+    let mut subnet = Subnet::tree(4);
+    let mut seen = std::collections::BTreeSet::new();
+    subnet.quirks = Box::new(move |entry, get, _| {
+        let is_first = get.attribute == NODE_DESCRIPTION.id && seen.insert(entry.node);
+        is_first.then_some(if entry.node == Guid(1203) {
+            Quirk::Late
+        } else {
+            Quirk::Refuse(1)
+        })
+    });
+    let outcome = run(subnet);
+    assert!(
+        outcome
+            .fabric
+            .nodes
+            .iter()
+            .all(|(guid, node)| node.description.as_deref() == Some(&format!("n{}", guid.0)))
+    );
+    assert_eq!(
+        (summaries(&outcome), outcome.fabric.scan.as_ref().unwrap().failed),
+        (vec![], 0)
+    );
+}
+
+#[test]
+fn widespread_silence_hints_at_keys_and_each_ports_key_ends_it() {
+    let locked = || {
+        let mut subnet = Subnet::tree(20);
+        let nodes = subnet.fabric.nodes.keys().filter(|node| ![11, 1101].contains(&node.0));
+        subnet.keys =
+            nodes.map(|node| (*node, MKey::parse(&node.0.to_string()).unwrap())).collect();
+        subnet
+    };
+    let outcome = run(locked());
+    assert!(
+        outcome.fabric.scan.as_ref().unwrap().cut_short.as_ref().unwrap().contains("--m-key")
+    );
+    assert_eq!(summaries(&outcome), ["The scan is incomplete"]);
+    let keys = Keys { by_port: locked().keys, ..Keys::default() };
+    assert_eq!(
+        summaries(&run_with(locked(), Pace::default(), &keys, &Plan::default())),
+        [""; 0]
+    );
+}
+
+#[test]
+fn uncorrectable_blocks_blame_an_xdr_cable_and_corrected_ones_do_not() {
+    let mut subnet = Subnet::tree(4);
+    subnet.quirks = Box::new(|entry, get, data| {
+        let field = |name: &str| {
+            REED_SOLOMON_COUNTERS.fields().iter().find(|field| field.name == name).unwrap()
+        };
+        if (get.class, get.attribute) == (MgmtClass::PERFORMANCE, REED_SOLOMON_COUNTERS.id) {
+            field("PortFECCorrectableBlockCtr").set(data, 1 << 30);
+            field("PortFECUncorrectableBlockCtr")
+                .set(data, if (entry.node, get.argument) == (Guid(12), 5) { 900 } else { 0 });
+        } else if get.class.is_subnet() && get.attribute == PORT_INFO.id && entry.node.0 < 100 {
+            SPEED_EXT2_ACTIVE.set(data, (entry.node.0 < 10 || get.argument > 4).into());
+        }
+        None
+    });
+    let outcome = run(subnet);
+    assert_eq!(summaries(&outcome), ["Cable n1:2 <-> n12:5 has link errors"]);
+    let rate = |id| outcome.fabric.port(id).unwrap().rate.unwrap().to_string();
+    assert_eq!([rate(port(12, 5)), rate(port(12, 1))], ["4xXDR", "4xNDR"]);
+}
+
+#[test]
+fn errors_on_the_way_to_a_dead_switch_are_a_fault_of_their_own() {
+    let mut subnet = Subnet::tree(16);
+    subnet.quirks = Box::new(|entry, get, data| {
+        if (entry.node, get.argument) == (Guid(1), 1) {
+            set_uncorrectable(get, data, 900);
+        }
+        (entry.node == Guid(13)).then_some(Quirk::Drop)
+    });
+    assert_eq!(
+        summaries(&run(subnet)),
+        ["Switch n13 does not answer", "Cable n1:1 <-> n11:17 has link errors"]
+    );
+}
+
+#[test]
+fn the_subnets_own_faults_are_found() {
+    let with = |change: fn(crate::model::fabric::PortId, &mut [u8]),
+                attribute: crate::wire::mad::codes::AttrId| {
+        let mut subnet = Subnet::tree(4);
+        subnet.quirks = Box::new(move |entry, get, data| {
+            (get.class.is_subnet() && get.attribute == attribute)
+                .then(|| change(entry, data))
+                .and(None)
+        });
+        summaries(&run(subnet)).join("; ")
+    };
+    assert_eq!(
+        with(|_, data| SM_STATE.set(data, 2), SM_INFO.id),
+        "No subnet manager is in charge"
+    );
+    assert!(
+        with(|_, data| CAPABILITIES.set(data, 0xc002), PORT_INFO.id)
+            .contains("are master at once")
+    );
+    assert_eq!(
+        with(|entry, data| LID.set(data, entry.node.0.min(1403)), PORT_INFO.id),
+        "Ports share 1 LID"
+    );
+    assert!(
+        with(|entry, data| NODE_GUID.set(data, entry.node.0.min(1403)), NODE_INFO.id)
+            .contains("Two nodes share a GUID")
+    );
+    assert!(
+        with(
+            |entry, data| STATE
+                .set(data, if entry.node.0 == 1202 { 2 } else { STATE.get(data) }),
+            PORT_INFO.id
+        )
+        .contains("activated 1 link")
+    );
+}
+
+#[test]
+fn an_interrupted_scan_drains_and_keeps_what_it_has() {
+    let (pace, mut subnet) = (Pace::default(), Subnet::tree(4));
+    let stop = pace.stop.clone();
+    subnet.quirks = Box::new(move |entry, _, _| {
+        (entry.node == Guid(2))
+            .then(|| stop.store(true, std::sync::atomic::Ordering::Relaxed))
+            .and(None)
+    });
+    let mut outcome = run_with(subnet, pace, &Keys::default(), &Plan::default());
+    assert_eq!(
+        (summaries(&outcome), outcome.fabric.nodes.len()),
+        (vec!["The scan is incomplete"], 7)
+    );
+    assert!(outcome.subnet.receive(Duration::from_secs(9)).unwrap().is_none());
+}
+
+/// The verdict and the omissions of a scan that is explained later, from its snapshot.
+fn explain_snapshot(fabric: &Fabric) -> String {
+    let mut snapshot = Vec::new();
+    report::stored::write(&mut snapshot, "the subnet", Entry::of_fabric(fabric)).unwrap();
+    let evidence = crate::read_stream("snapshot", snapshot.as_slice());
+    report::text::what_was_read(&Report::of(&evidence))
+}
+
+fn with_quirks(quirks: impl FnMut(PortId, &Get, &mut [u8]) -> Option<Quirk> + 'static) -> Subnet {
+    let mut subnet = Subnet::tree(4);
+    subnet.quirks = Box::new(quirks);
+    subnet
+}
+
+const UNSUPPORTED: Quirk = Quirk::Refuse(0x0c);
+
+#[test]
+fn unread_counters_or_ports_forbid_an_all_clear() {
+    let said = |subnet| explain_snapshot(&run(subnet).fabric);
+    assert!(said(Subnet::tree(4)).starts_with("No RDMA failure found"));
+    let cases = [
+        (
+            with_quirks(|_, get, _| (!get.class.is_subnet()).then_some(Quirk::Drop)),
+            "error counters of 48 of 48 ports",
+        ),
+        (
+            with_quirks(|entry, get, _| {
+                (entry.node == Guid(1203) && !get.class.is_subnet()).then_some(UNSUPPORTED)
+            }),
+            "error counters of 1 of 48 ports, on n1203",
+        ),
+        (
+            with_quirks(|entry, get, _| {
+                let is_hit = (entry.node, get.attribute, get.argument) == (Guid(12), PORT_INFO.id, 3);
+                is_hit.then_some(UNSUPPORTED)
+            }),
+            "state of 1 port",
+        ),
+    ];
+    for (subnet, omission) in cases {
+        let text = said(subnet);
+        assert!(text.starts_with("Cannot tell") && text.contains(omission), "{text}");
+    }
+}
+
+#[test]
+fn fec_counters_of_an_unknown_layout_are_said_to_be_unread() {
+    let subnet = with_quirks(|entry, get, data| {
+        if entry.node == Guid(1) && get.attribute == PORT_INFO_EXTENDED.id {
+            FEC_MODE.set(data, 3);
+        }
+        None
+    });
+    let text = explain_snapshot(&run(subnet).fabric);
+    assert!(text.starts_with("No RDMA") && text.contains("FEC counters of 4 ports"), "{text}");
+}
+
+fn set_uncorrectable(get: &Get, data: &mut [u8], blocks: u64) {
+    if (get.class, get.attribute) == (MgmtClass::PERFORMANCE, REED_SOLOMON_COUNTERS.id) {
+        let mut fields = REED_SOLOMON_COUNTERS.fields().iter();
+        fields.find(|it| it.name == "PortFECUncorrectableBlockCtr").unwrap().set(data, blocks);
+    }
+}
+
+#[test]
+fn of_more_bad_cables_than_are_tested_all_are_reported_and_the_worst_first() {
+    let mut subnet = Subnet::tree(25);
+    subnet.quirks = Box::new(|entry, get, data| {
+        if (11..=14).contains(&entry.node.0) && get.argument <= 25 {
+            set_uncorrectable(get, data, 100 * entry.node.0 + u64::from(get.argument));
+        } else if get.attribute == CLASS_PORT_INFO.id {
+            // It can sum its ports' counters, which must not clear those that were read before.
+            performance::CAPABILITIES.set(data, performance::CAPABILITIES.get(data) | 1 << 8);
+        }
+        None
+    });
+    let outcome = run(subnet);
+    let summaries = summaries(&outcome);
+    assert_eq!((summaries.len(), summaries[0]), (100, "Cable n14:25 <-> n1425:1 has link errors"));
+    assert!(explain_snapshot(&outcome.fabric).contains("28 more suspect links"));
+}
+
+#[test]
+fn full_counters_on_most_cables_blame_each_in_every_scan() {
+    let full = || {
+        with_quirks(|entry, get, data| {
+            if entry.node.0 > 1200 {
+                set_uncorrectable(get, data, u32::MAX.into());
+            }
+            None
+        })
+    };
+    let plan = Plan { interval: Some(Duration::from_secs(1)), ..Plan::default() };
+    assert_eq!(run(full()).alarms.len(), 12);
+    assert_eq!(run_with(full(), Pace::default(), &Keys::default(), &plan).alarms.len(), 12);
+}
+
+#[test]
+fn a_full_discard_counter_cannot_show_that_congestion_is_over() {
+    let subnet = with_quirks(|entry, get, data| {
+        if !get.class.is_subnet() && (entry.node, get.attribute) == (Guid(1203), PORT_COUNTERS.id) {
+            let mut fields = PORT_COUNTERS.fields().iter();
+            fields.find(|it| it.name == "PortXmitDiscards").unwrap().set(data, u16::MAX.into());
+        }
+        None
+    });
+    let plan = Plan { interval: Some(Duration::from_secs(1)), ..Plan::default() };
+    let text = explain_snapshot(&run_with(subnet, Pace::default(), &Keys::default(), &plan).fabric);
+    assert!(text.starts_with("Cannot tell") && text.contains("1 full counter"), "{text}");
+}
+
+#[test]
+fn a_cable_that_a_log_speaks_against_is_tested() {
+    let evidence = crate::read_paths([concat!(env!("CARGO_MANIFEST_DIR"), "/samples/bad-cable")]);
+    let (leaf2, spine1) = (0x0002_c903_0000_0160, 0x0002_c903_0000_01f0);
+    assert_eq!(logged_suspects(&evidence), [Link::new(port(leaf2, 5), port(spine1, 2))]);
+
+    let (mut subnet, cable) = (Subnet::tree(4), Link::new(port(13, 2), port(1302, 1)));
+    subnet.lossy.insert(cable, 30);
+    let plan = Plan { suspects: vec![cable], ..Plan::default() };
+    let outcome = run_with(subnet, Pace::default(), &Keys::default(), &plan);
+    assert_eq!(summaries(&outcome), ["Cable n13:2 <-> n1302:1 is losing packets"]);
+}
+
+#[test]
+fn a_later_scan_of_another_subnet_hides_no_fault() {
+    let mut subnet = Subnet::tree(4);
+    subnet.lossy.insert(Link::new(port(1, 3), port(13, 5)), 2);
+    let mut other = Fabric { input: LIVE.into(), scan: Some(Default::default()), ..Fabric::default() };
+    other.connect(port(7001, 1), port(7002, 1));
+    let fabrics = vec![run(subnet).fabric, other];
+    let incidents = crate::diagnose(&Evidence { fabrics, ..Evidence::default() });
+    assert_eq!(incidents[0].summary, "Cable n1:3 <-> n13:5 is losing packets");
+}
