@@ -47,12 +47,18 @@ fn follow(inputs: &InputArgs, write: Writer, unknown: bool) -> anyhow::Result<Ou
     };
     let mut tails: Vec<Tail> = inputs.inputs.iter().map(open).collect::<Result<_, _>>()?;
     let (window, stop) = (inputs.window()?, stop_on_signal()?);
+    let mut outcome = Outcome::Clean;
     output::print(|out| {
         loop {
             let (is_last, mut has_more, mut items) =
                 (stop.load(Ordering::Relaxed), false, Vec::new());
+            let window = window.at(jiff::Timestamp::now());
             for tail in &mut tails {
                 has_more |= tail.poll(&mut |item| items.push(item))?;
+                for problem in tail.take_problems() {
+                    output::complain(&problem.to_string());
+                    outcome = Outcome::Failed;
+                }
                 if is_last {
                     tail.finish(&mut |item| items.push(item));
                 }
@@ -68,7 +74,7 @@ fn follow(inputs: &InputArgs, write: Writer, unknown: bool) -> anyhow::Result<Ou
             crate::run::wait(if has_more { Duration::ZERO } else { POLL }, &stop);
         }
     })?;
-    Ok(Outcome::Clean)
+    Ok(outcome)
 }
 
 /// Standard output holds only records, so this goes to standard error.

@@ -55,7 +55,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     let stop = exchange.pace.stop.clone();
     let expected =
         if keys.by_port.is_empty() { Default::default() } else { Map::of(&evidence).fabric };
-    let plan = Plan { routes: args.routes, interval: args.interval, probes: args.probes.into(), suspects: logged_suspects(&evidence) };
+    let plan = Plan {
+        routes: args.routes,
+        interval: args.interval,
+        probes: args.probes.into(),
+        suspects: logged_suspects(&evidence),
+    };
     let spinner = output::spinner("scanning");
     let mut fabric =
         scan(Sweep::new(&mut exchange, &keys, &expected), &plan, |time| wait(time, &stop))?;

@@ -12,6 +12,7 @@ use super::host::SourceArgs;
 use super::inputs::{InputArgs, complain_of_problems, seconds};
 use super::live::{LiveArgs, stop_on_signal};
 use super::{Outcome, output};
+use crate::model::evidence::Problem;
 use crate::model::fabric::Fabric;
 use crate::model::host::Host;
 use crate::probe::host::kernel_log;
@@ -57,25 +58,40 @@ fn is_due(last: &mut Option<Instant>, period: Duration) -> bool {
     last.is_none() && last.replace(Instant::now()).is_none()
 }
 
+/// Takes in what is new in a log, and returns whether there may be more at once.
+fn read_on(tail: &mut Tail, watch: &mut Watch, now: Timestamp) -> bool {
+    let mut items = Vec::new();
+    let polled = tail.poll(&mut |item| items.push(item));
+    let written = tail.idle_since().map_or(now, |then| then.min(now));
+    items.into_iter().for_each(|item| watch.note(&tail.name, item, written, now));
+    for problem in tail.take_problems() {
+        output::complain(&problem.to_string());
+        watch.note_problem(problem, now);
+    }
+    watch.outcome("logs", polled, now).unwrap_or(false)
+}
+
 pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
-    let (keys, base, stop) = (args.live.keys()?, args.inputs.read()?, stop_on_signal()?);
+    let (keys, mut base, stop) = (args.live.keys()?, args.inputs.read()?, stop_on_signal()?);
     if complain_of_problems(&base) == Outcome::Failed {
         return Ok(Outcome::Failed);
     }
     let expected = crate::diagnose::fabric::map::Map::of(&base).fabric;
-    let (mut watch, page) = (Watch::new(base), Page::default());
     let open = |path: &PathBuf| {
         Tail::open(path).with_context(|| format!("cannot follow {}", path.display()))
     };
     let mut tails: Vec<Tail> = args.log.iter().map(open).collect::<Result<_, _>>()?;
     let complain = |error: anyhow::Error| output::complain(&format!("{error:#}"));
-    if args.source.sysfs.is_none() {
-        tails.extend(
-            watch
-                .outcome("logs", open(&kernel_log::DEVICE.into()), Timestamp::now())
-                .map_err(complain),
-        );
+    let kernel = args.source.sysfs.is_none().then(|| open(&kernel_log::DEVICE.into()));
+    if let Some(Err(error)) = &kernel {
+        let (file, reason) = (kernel_log::DEVICE.to_owned(), error.root_cause().to_string());
+        base.problems.push(Problem { file, reason, skipped: false });
     }
+    let mut watch = Watch::new(base, args.inputs.window()?, Timestamp::now());
+    if let Some(kernel) = kernel {
+        tails.extend(watch.outcome("logs", kernel, Timestamp::now()).map_err(complain));
+    }
+    let page = Page::default();
     let listener = TcpListener::bind(args.listen)
         .with_context(|| format!("cannot listen on {}", args.listen))?;
     eprintln!("ibwhy: serving http://{}/metrics", listener.local_addr()?);
@@ -91,21 +107,19 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     while !stop.load(Ordering::Relaxed) {
         let (now, mut has_more) = (Timestamp::now(), false);
         for tail in &mut tails {
-            let name = tail.name.clone();
-            let polled = tail.poll(&mut |item| watch.note(&name, item, now));
-            has_more |= watch.outcome("logs", polled, now).unwrap_or(false);
+            has_more |= read_on(tail, &mut watch, now);
         }
-        if is_due(&mut last_reading, args.interval) {
-            let host = watch.outcome("host", args.source.read(), now).map_err(complain);
-            host.into_iter()
-                .for_each(|host| watch.add_host(Host { taken: Some(now.into()), ..host }));
-            if args.scan.is_some_and(|period| is_due(&mut last_scan, period)) {
-                watch
-                    .outcome("scan", sweep(), now)
-                    .map_err(complain)
-                    .into_iter()
-                    .for_each(|fabric| watch.add_scan(fabric));
-            }
+        let is_reading_due = is_due(&mut last_reading, args.interval);
+        if is_reading_due
+            && let Ok(host) = watch.outcome("host", args.source.read(), now).map_err(complain)
+        {
+            watch.add_host(Host { taken: Some(now.into()), ..host });
+        }
+        let is_scan_due = args.scan.is_some_and(|period| is_due(&mut last_scan, period));
+        if is_scan_due && let Ok(fabric) = watch.outcome("scan", sweep(), now).map_err(complain) {
+            watch.add_scan(fabric);
+        }
+        if is_reading_due || is_scan_due {
             let mut text = Vec::new();
             watch.write(&mut text, now)?;
             page.set(text);

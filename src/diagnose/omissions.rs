@@ -43,8 +43,12 @@ fn of_scan(map: &Map<'_>, view: &Fabric, scan: &Scan) -> [Omission; 4] {
         counted(view.linked_ports().count(), "port"),
         after(", on ", few(nodes.iter().map(String::as_str), "node"))
     );
-    let ports = format!("The scan could not read the state of {}.", counted(scan.unread_ports, "port"));
-    let fec = format!("The scan could not read the FEC counters of {}.", counted(scan.unread_fec, "port"));
+    let ports =
+        format!("The scan could not read the state of {}.", counted(scan.unread_ports, "port"));
+    let fec = format!(
+        "The scan could not read the FEC counters of {}.",
+        counted(scan.unread_fec, "port")
+    );
     let untested = format!(
         "The scan tested the worst links again, and not {}.",
         counted(scan.untested_links, "more suspect link")
@@ -65,7 +69,8 @@ fn of_full_counters(map: &Map<'_>) -> Omission {
     let timed = map.fabric.ports().filter(|_| map.seconds.is_some());
     let counters = timed.filter_map(|(_, port)| port.counters.as_ref());
     let count = counters.flat_map(|now| errors(now, None)).filter(hides_rise).count();
-    let text = format!("{} of discards cannot show a rise until reset.", counted(count, "full counter"));
+    let text =
+        format!("{} of discards cannot show a rise until reset.", counted(count, "full counter"));
     omission(Unchecked, count, text)
 }
 

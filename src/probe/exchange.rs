@@ -154,7 +154,14 @@ impl Batch<'_> {
 
 impl<T: Transport> Exchange<T> {
     pub fn new(transport: T, pace: Pace) -> Self {
-        Self { transport, pace, transaction: 0, round_trip: None, openness: 1.0, limits: Limits::default() }
+        Self {
+            transport,
+            pace,
+            transaction: 0,
+            round_trip: None,
+            openness: 1.0,
+            limits: Limits::default(),
+        }
     }
 
     pub fn is_stopped(&self) -> bool {

@@ -83,6 +83,11 @@ pub fn place_bound(time: Stamp, zone: &TimeZone, now: Timestamp) -> Stamp {
 }
 
 impl Window {
+    /// The same, at a later present. A record with no year cannot be much later than that.
+    pub fn at(&self, now: Timestamp) -> Self {
+        Self { zone: self.zone.clone().map(|(zone, _)| (zone, now)), ..self.clone() }
+    }
+
     /// `time` in UTC, if a zone was given and it is a time of day.
     pub fn place(&self, time: Stamp) -> Stamp {
         let Some((zone, now)) = &self.zone else { return time };

@@ -4,9 +4,12 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
+
+use jiff::Timestamp;
 
 use crate::model::InputName;
+use crate::model::evidence::Problem;
 use crate::probe::host::kernel_log::{self, KernelLog};
 use crate::read::log::Item;
 use crate::read::log::follow::Follower;
@@ -16,6 +19,8 @@ pub const POLL: Duration = Duration::from_millis(100);
 const PAUSE: Duration = Duration::from_millis(400);
 /// A program goes on writing to a rotated file until it is told to open the new one.
 const LINGER: Duration = Duration::from_secs(60);
+/// A problem that lasts is said this often.
+const REMINDER: Duration = Duration::from_secs(600);
 const PIECE_BYTES: u64 = 1 << 20;
 /// So many of the last bytes read show whether a file is still the same after a truncation.
 const ANCHOR_BYTES: usize = 64;
@@ -83,6 +88,15 @@ pub struct Tail {
     path: PathBuf,
     /// The last is the file that the path names now.
     streams: Vec<Stream>,
+    /// When the file had last been written at the time that it was opened.
+    modified: Option<SystemTime>,
+    /// Why its successor cannot be opened, and when that was last said.
+    refusal: Option<io::Error>,
+    last_complaint: Option<Instant>,
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok().filter(|it| it.is_file())?.modified().ok()
 }
 
 impl Tail {
@@ -91,7 +105,29 @@ impl Tail {
             name: path.display().to_string().into(),
             path: path.to_owned(),
             streams: vec![Stream::open(path)?],
+            modified: modified(path),
+            refusal: None,
+            last_complaint: None,
         })
+    }
+
+    /// When the file was last written, if that was before it was opened.
+    pub fn idle_since(&self) -> Option<Timestamp> {
+        self.modified.filter(|then| Some(*then) == modified(&self.path))?.try_into().ok()
+    }
+
+    /// What could not be read since the last call.
+    pub fn take_problems(&mut self) -> Vec<Problem> {
+        let mut reasons: Vec<String> =
+            self.streams.iter_mut().filter_map(|stream| stream.follower.take_problem()).collect();
+        if let Some(error) = self.refusal.take()
+            && self.last_complaint.is_none_or(|last| last.elapsed() > REMINDER)
+        {
+            self.last_complaint = Some(Instant::now());
+            reasons.push(format!("cannot be followed since its rotation: {error}"));
+        }
+        let problem = |reason| Problem { file: self.name.to_string(), reason, skipped: false };
+        reasons.into_iter().map(problem).collect()
     }
 
     /// Passes on what is new, and returns whether there may be more at once.
@@ -100,7 +136,10 @@ impl Tail {
             self.streams.last_mut().filter(|stream| stream.is_replaced_at(&self.path))
         {
             old.last_news = Instant::now();
-            self.streams.extend(Stream::open(&self.path));
+            match Stream::open(&self.path) {
+                Ok(stream) => self.streams.push(stream),
+                Err(error) => self.refusal = Some(error),
+            }
         }
         if self.streams.len() > 1 && self.streams[0].last_news.elapsed() > LINGER {
             self.streams.remove(0).follower.pause(emit);
@@ -112,5 +151,23 @@ impl Tail {
 
     pub fn finish(&mut self, emit: &mut dyn FnMut(Item)) {
         self.streams.iter_mut().for_each(|stream| stream.follower.pause(emit));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_successor_that_cannot_be_opened_is_named_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("log");
+        File::create(&path).unwrap();
+        let mut tail = Tail::open(&path).unwrap();
+        std::fs::rename(&path, folder.path().join("log.1")).unwrap();
+        std::fs::create_dir(&path).unwrap();
+        let mut problems = || tail.poll(&mut drop).map(|_| tail.take_problems()).unwrap();
+        assert!(problems()[0].reason.contains("since its rotation"));
+        assert_eq!(problems(), []);
     }
 }

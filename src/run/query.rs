@@ -69,7 +69,8 @@ fn tell_silence<T: Transport>(
     get: &Get,
 ) -> io::Result<(Reply, Silence)> {
     let standard = Get { attribute: NODE_INFO.id, argument: 0, ..get.clone() };
-    let pair = [get.clone(), standard].map(|get| Request { get, to: destination::Destination::Named });
+    let pair =
+        [get.clone(), standard].map(|get| Request { get, to: destination::Destination::Named });
     let gets: Vec<Request> = std::iter::repeat_n(pair, TURNS).flatten().collect();
     let (mut own, mut answers) = (Reply::TimedOut, 0);
     exchange.once(&gets, |index, reply| match reply {

@@ -77,6 +77,49 @@ fn it_survives_bad_clients_stays_flat_and_stops_on_sigterm() {
 }
 
 #[test]
+fn a_followed_log_is_in_the_given_zone_or_this_hosts() {
+    let files = Files::of(&[]);
+    healthy(&files, "n1");
+    let five_hours_west = jiff::tz::offset(-5).to_datetime(jiff::Timestamp::now());
+    let time = five_hours_west.strftime("%b %d %H:%M:%S");
+    files.write(
+        "log",
+        format!("{time} n1 kernel: ib0: failed send event (status=12, wrid=1 vend_err 81)\n"),
+    );
+    for (host_zone, option, open) in
+        [("EST5", "", 1), ("UTC0", "", 0), ("UTC0", " --timezone=-05:00", 1)]
+    {
+        let (_server, address) = serve(
+            Command::new(env!("CARGO_BIN_EXE_ibwhy")).current_dir(&files.0).env("TZ", host_zone),
+            &format!("--sysfs n1 --interval 0.05 --log log{option}"),
+        );
+        let page = await_page(&address, "/metrics", "status=\"12\"");
+        assert!(page.contains(&format!("ibwhy_incidents{{severity=\"error\"}} {open}")), "{page}");
+    }
+}
+
+#[test]
+fn an_idle_logs_undated_errors_are_old_and_a_skipped_line_is_counted() {
+    let error = "ib0: failed send event (status=12, wrid=1 vend_err 81)";
+    let files = Files::of(&[("log", &format!("{}\n{error}\n", "x".repeat(3 << 20)))]);
+    healthy(&files, "n1");
+    let long_ago = std::time::SystemTime::now() - std::time::Duration::from_secs(36_000);
+    std::fs::File::open(files.path("log")).unwrap().set_modified(long_ago).unwrap();
+    let (_server, address) = serve(
+        Command::new(env!("CARGO_BIN_EXE_ibwhy")).current_dir(&files.0),
+        "--sysfs n1 --interval 0.05 --log log",
+    );
+    let page = await_page(&address, "/metrics", "status=\"12\"");
+    for series in [
+        "incidents{severity=\"error\"} 0",
+        "left_out{kind=\"unread\"} 1",
+        "left_out{kind=\"out_of_time\"} 1",
+    ] {
+        assert!(page.contains(series), "{series}: {page}");
+    }
+}
+
+#[test]
 #[ignore = "needs Prometheus, ibsim and OpenSM"]
 fn an_injected_fault_fires_the_alert_that_names_the_cable() {
     assert!(

@@ -51,7 +51,7 @@ fn change(files: &Files, changes: &[(&str, &str)]) {
     }
 }
 
-fn host_with(changes: &[(&str, &str)]) -> Files {
+pub fn host_with(changes: &[(&str, &str)]) -> Files {
     let files = Files::of(&[]);
     healthy(&files, "n7");
     change(&files, changes);
@@ -193,4 +193,23 @@ fn only_a_present_fault_is_a_reason_to_drain() {
         reason(&[("mlx5_1/ports/1/state", "1: DOWN"), ("mlx5_1/ports/1/lid", "0x7")]),
         (1, "n7 mlx5_1: a port that is in use is down\n".to_owned())
     );
+}
+
+#[test]
+fn full_counters_alarm_however_many_adapters_have_them() {
+    let full = |path| (path, "65535");
+    let files = host_with(&[
+        full("mlx5_0/ports/1/counters/symbol_error"),
+        full("mlx5_1/ports/1/counters/symbol_error"),
+        full("mlx5_2/ports/1/counters/symbol_error"),
+    ]);
+    assert_eq!(check(&files, &[]).alarms()[0]["suspects"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn only_an_unread_error_counter_takes_the_all_clear_away() {
+    let said = |path| host_with(&[(path, "N/A (no PMA)")]).ibwhy(&["host", "--sysfs", "n7"]).stdout;
+    let optional = said("mlx5_0/ports/1/counters/port_xmit_wait");
+    assert!(optional.contains("No RDMA failure found") && optional.contains("port_xmit_wait"));
+    assert!(said("mlx5_0/ports/1/counters/link_downed").contains("Cannot tell"));
 }

@@ -29,3 +29,4 @@ mod stored;
 mod subnet_lab;
 mod tree;
 mod twice;
+mod worst_first;

@@ -1,8 +1,10 @@
 //! The live commands beside infiniband-diags, on a simulated subnet.
 
+use std::process::{Command, Stdio};
+
 use serde_json::{Value, json};
 
-use crate::lab::Lab;
+use crate::lab::{Lab, Running, wait_for};
 use crate::tree::Tree;
 
 fn mixed_subnet() -> Lab {
@@ -192,4 +194,24 @@ fn trace_agrees_with_ibtracert_and_says_where_a_path_breaks() {
             && broken.stdout.contains("spine1:2 is up, but the node behind it does not answer"),
         "{broken:?}"
     );
+}
+
+#[test]
+#[ignore = "needs ibsim and OpenSM"]
+fn an_interrupted_scan_keeps_the_old_snapshot() {
+    let lab = Lab::start(&Tree::default());
+    assert_eq!(lab.ibwhy("scan --save good").status, 0);
+    let good = std::fs::read(lab.path("good")).unwrap();
+    let mut command = lab.command(env!("CARGO_BIN_EXE_ibwhy"));
+    command.args(["scan", "--interval", "600", "--save", "good"]);
+    let mut scan = Running(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+    let pid = scan.0.id().to_string();
+    wait_for("the thread that takes signals", || {
+        let threads = std::fs::read_dir(format!("/proc/{pid}/task")).ok()?.flatten();
+        let mut names = threads.flat_map(|it| std::fs::read_to_string(it.path().join("comm")));
+        names.find(|name| name.trim() == "ctrl-c")
+    });
+    assert!(Command::new("kill").args(["-INT", &pid]).status().unwrap().success());
+    assert_eq!(scan.0.wait().unwrap().code(), Some(2));
+    assert_eq!(std::fs::read(lab.path("good")).unwrap(), good);
 }

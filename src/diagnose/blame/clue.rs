@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::diagnose::counters::Badness;
 use crate::diagnose::fabric::map::Map;
 use crate::diagnose::log::Record;
 use crate::model::fabric::{Link, PortId};
@@ -61,6 +62,8 @@ pub struct Clue<'a> {
     pub words: Option<Observation>,
     /// The route of a scan's requests.
     pub path: Option<crate::wire::id::DrPath>,
+    /// Of a counter.
+    pub badness: Option<Badness>,
 }
 
 impl<'a> Clue<'a> {
@@ -70,7 +73,7 @@ impl<'a> Clue<'a> {
         unexplained: f64,
         records: Vec<Record<'a>>,
     ) -> Self {
-        Self { sign, candidates, unexplained, records, words: None, path: None }
+        Self { sign, candidates, unexplained, records, words: None, path: None, badness: None }
     }
 }
 

@@ -296,7 +296,8 @@ fn note_repeats(incidents: &mut [(Part, Incident)]) {
     days.values_mut().for_each(|days| days.sort());
     for (part, incident) in incidents.iter_mut().filter(|(part, _)| days[part].len() > 1) {
         let (listed, more) = days[part].split_at(days[part].len().min(MAX_DATES));
-        let rest = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+        let rest =
+            if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
         let dates = listed.iter().map(|time| time.shown().strftime("%b %-d").to_string());
         let (times, dates) = (days[part].len(), dates.collect::<Vec<_>>().join(", "));
         let note = format!("The same part failed {times} times: on {dates}{rest}.");

@@ -220,7 +220,8 @@ fn of_counters(
         .map(|it| (None, &it.port, Some(it)));
     let mut counts = Vec::new();
     for (id, port, reading) in placed.chain(unplaced) {
-        let errors = port.counters.iter().flat_map(|now| errors(now, port.counters_before.as_ref()));
+        let errors =
+            port.counters.iter().flat_map(|now| errors(now, port.counters_before.as_ref()));
         counts.extend(errors.map(|count| (id, reading, count)));
     }
     counts.sort_by_key(|(.., count)| Reverse(Badness::of(count)));
@@ -275,7 +276,8 @@ pub fn incidents(
         map.latest_scans()
             .flat_map(|view| view.scan.iter().flat_map(|scan| of_scan(map, view, scan))),
     );
-    let latest = map.latest_scans()
+    let latest = map
+        .latest_scans()
         .chain(evidence.fabrics.iter().filter(|view| view.is_whole && map.scans.is_empty()));
     findings.extend(latest.map(|view| duplicate_lids(map, view)));
 

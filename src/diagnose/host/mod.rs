@@ -8,9 +8,9 @@ mod readings;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-
 use super::cause::{Cause, Subject};
 use super::counters::Badness;
+use super::identity::short;
 use super::words::{capped, few};
 use crate::model::counters::{Count, errors};
 use crate::model::evidence::Evidence;

@@ -1,14 +1,16 @@
 //! What else the logs say that speaks for a cause, or rules one out.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::case::Case;
 use super::{Record, profile};
 use crate::diagnose::cause::{Cause, hardware, network, peer, program, setting};
-use crate::diagnose::counters::describe;
+use crate::diagnose::counters::{Badness, describe};
 use crate::diagnose::fabric::map::rail;
 use crate::diagnose::host::Finding;
 use crate::diagnose::identity::Identities;
+use crate::diagnose::words::capped;
 use crate::model::evidence::Evidence;
 use crate::model::fact::Claim;
 use crate::model::incident::Observation;
@@ -313,7 +315,8 @@ impl<'a> Context<'a> {
     /// The counters that go with the case's status, and the processes that own its queue pairs.
     pub fn host_evidence(&self) -> Vec<Observation> {
         let mut lines = BTreeSet::new();
-        for record in self.case.own.iter().take(super::observe::MAX_LINES) {
+        let mut seen = BTreeSet::new();
+        for record in &self.case.own {
             let Some((view, device)) = self
                 .identities
                 .hosts
@@ -322,24 +325,25 @@ impl<'a> Context<'a> {
             else {
                 continue;
             };
-            let fitting = view.counts(device).into_iter().filter(|(_, count)| {
-                count.rise != Some(0)
-                    && count.counter.status.is_some()
-                    && count.counter.status == record.signature.status()
-            });
-            lines.extend(fitting.map(|(_, count)| {
-                describe(&count, &format!("{} {}", view.now.name, device.name), view.seconds())
-            }));
+            let status = record.signature.status();
+            if status.is_some() && seen.insert((&view.now.name, &device.name, status)) {
+                let place = format!("{} {}", view.now.name, device.name);
+                let counts = view.counts(device).into_iter().map(|(_, count)| count);
+                for count in counts.filter(|it| it.rise != Some(0) && it.counter.status == status) {
+                    let text = describe(&count, &place, view.seconds());
+                    lines.insert((Reverse(Badness::of(&count)), text));
+                }
+            }
             let owners = device
                 .queue_pairs
                 .iter()
                 .filter(|(qpn, _)| Some(*qpn) == record.tally.sample.instance.qpn);
-            lines.extend(
-                owners
-                    .map(|(qpn, owner)| format!("QP {qpn} on {} belongs to {owner}", device.name)),
-            );
+            for (qpn, owner) in owners {
+                let text = format!("QP {qpn} on {} belongs to {owner}", device.name);
+                lines.insert((Reverse(Badness::default()), text));
+            }
         }
-        lines.into_iter().map(Observation::from).collect()
+        capped(lines.into_iter().map(|(_, text)| text))
     }
 
     /// Whether the evidence rules `cause` out.

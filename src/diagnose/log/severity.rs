@@ -95,8 +95,7 @@ impl<'a> Boots<'a> {
         let Some(time) = record.tally.span.map(|span| span.last) else { return false };
         let place = record.host.unwrap_or(&record.tally.sample.input);
         let since = Stamp { micros: time.micros - BOOT, ..time };
-        time.clock == Clock::Uptime && time.micros < BOOT
-            || self.0.range((place, since)..=(place, time)).next().is_some()
+        is_soon_after_boot(time) || self.0.range((place, since)..=(place, time)).next().is_some()
     }
 }
 
@@ -115,10 +114,16 @@ pub fn is_flood(record: &Record<'_>) -> bool {
 }
 
 /// Ports with no cable or no link say so at every boot.
+pub fn is_usual_at_boot(signature: &Signature) -> bool {
+    matches!(signature.topic, Topic::LinkDown | Topic::CableUnplugged)
+}
+
+pub fn is_soon_after_boot(time: Stamp) -> bool {
+    time.clock == Clock::Uptime && time.micros < BOOT
+}
+
 pub fn in_context(record: &Record<'_>, boots: &Boots<'_>) -> Severity {
-    if matches!(record.signature.topic, Topic::LinkDown | Topic::CableUnplugged)
-        && boots.include(record)
-    {
+    if is_usual_at_boot(record.signature) && boots.include(record) {
         Info
     } else if is_flood(record) {
         Warning

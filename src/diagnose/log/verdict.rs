@@ -1,6 +1,7 @@
 //! A case as an incident.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::case::Case;
 use super::context::{Context, Facts};
@@ -14,7 +15,7 @@ use crate::model::source::{Role, Source};
 use crate::model::topic::{Kind, Topic};
 use crate::wire::adapter::DeviceName;
 
-/// When more hosts than this have the same fault, none of them is the suspect.
+/// When more adapters than this have the same fault, its cause is likely one that they share.
 const MAX_SUSPECTS: usize = 8;
 
 /// What the checks of an incident are aimed at.
@@ -57,6 +58,7 @@ fn subject(records: &[Record<'_>], peer: Option<&str>, identities: &Identities<'
         .with("job_log", log)
 }
 
+/// The hosts and adapters that the case points at, those with the most records first.
 fn suspects(case: &Case<'_>, context: &Context<'_>, causes: &[Suggestion]) -> Vec<Suspect> {
     let first = &case.own[0];
     let dead = case
@@ -67,8 +69,8 @@ fn suspects(case: &Case<'_>, context: &Context<'_>, causes: &[Suggestion]) -> Ve
     let lost = context.common_peer().filter(|_| {
         matches!(Stage::of(first), Stage::Timeout | Stage::Flush | Stage::FailedConnect)
     });
-    let mut places: BTreeSet<(&str, Option<&str>)> =
-        dead.chain(lost).map(|host| (host, None)).collect();
+    let mut places: BTreeMap<(&str, Option<&str>), u64> =
+        dead.chain(lost).map(|host| ((host, None), 0)).collect();
     let is_own_fault = matches!(first.signature.topic.kind(), Kind::DeviceError | Kind::LinkEvent)
         || matches!(Stage::of(first), Stage::BrokenAdapter | Stage::LinkDown | Stage::LocalError);
     let is_programs_fault =
@@ -80,13 +82,19 @@ fn suspects(case: &Case<'_>, context: &Context<'_>, causes: &[Suggestion]) -> Ve
         } else {
             case.own.iter().collect()
         };
-        places.extend(records.iter().filter_map(|record| Some((record.host?, record.device))));
+        for record in records {
+            if let Some(host) = record.host {
+                *places.entry((host, record.device)).or_default() += record.tally.count;
+            }
+        }
     }
-    let suspects = places.iter().map(|(host, device)| Suspect::Host {
-        host: (*host).to_owned(),
+    let mut places = Vec::from_iter(places);
+    places.sort_by_key(|(_, records)| Reverse(*records));
+    let suspect = |((host, device), _): ((&str, Option<&str>), u64)| Suspect::Host {
+        host: host.to_owned(),
         device: device.map(str::to_owned),
-    });
-    if places.len() <= MAX_SUSPECTS { suspects.collect() } else { Vec::new() }
+    };
+    places.into_iter().map(suspect).collect()
 }
 
 /// The causes in their order, and whether the evidence favours the first.
@@ -150,8 +158,17 @@ pub fn incident(case: &Case<'_>, facts: &Facts<'_>, identities: &Identities<'_>)
     } else {
         causes(case, &context, profile.causes)
     };
-    let suspects =
+    let mut suspects =
         if severity == Severity::Info { Vec::new() } else { suspects(case, &context, &causes) };
+    let mut explanation = profile.meaning.to_owned();
+    // An adapter that says it is broken is so, however many others say the same.
+    if suspects.len() > MAX_SUSPECTS && Stage::of(first) != Stage::BrokenAdapter {
+        let count = suspects.len();
+        explanation += &format!(
+            " It points at {count} hosts or adapters alike, so none is named as a suspect."
+        );
+        suspects.clear();
+    }
     let is_sure = signature.source != Source::Unknown
         && (is_favoured || Stage::of(first) == Stage::BrokenAdapter);
 
@@ -170,7 +187,7 @@ pub fn incident(case: &Case<'_>, facts: &Facts<'_>, identities: &Identities<'_>)
     );
     let summary = format!("{title} ({}{hosts}{code})", signature.source.title());
     let mut incident = Incident {
-        explanation: profile.meaning.to_owned(),
+        explanation: explanation.trim_start().to_owned(),
         suspects,
         causes,
         evidence: [

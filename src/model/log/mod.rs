@@ -146,6 +146,15 @@ impl LogEvidence {
         }
     }
 
+    /// Forgets the groups that `keeps` refuses. With room again, new records keep their details.
+    pub fn retain(&mut self, keeps: impl Fn(&Tally) -> bool) {
+        let before = self.groups.len();
+        self.groups.retain(|_, tally| keeps(tally));
+        if self.groups.len() < before.min(MAX_GROUPS / 2) {
+            self.coarseness = Coarseness::default();
+        }
+    }
+
     pub fn add_fact(&mut self, input: &InputName, fact: Fact) {
         self.facts.insert((fact, input.clone()));
         if self.facts.len() > MAX_FACTS {

@@ -118,9 +118,7 @@ pub fn add(host: &mut Host, process: &Path) {
     add_queue_pairs(host, &listing.unwrap_or_default());
     let mut addresses = host.devices.iter().filter_map(|device| device.pci.as_deref());
     if host.has_gpu_direct.is_some() && addresses.any(super::pci::is_config_hidden) {
-        host.unread.push(
-            format!("{ACS_SETTINGS}, which need root with CAP_SYS_ADMIN"),
-        );
+        host.unread.push(format!("{ACS_SETTINGS}, which need root with CAP_SYS_ADMIN"));
     }
 }
 

@@ -10,11 +10,11 @@ use super::pci;
 use crate::model::counters::Counters;
 use crate::model::fabric::PortState;
 use crate::model::host::{Device, Gid, Host, HostPort, Obstacle, counter_name};
+use crate::model::unread::STATISTICS;
 use crate::wire::adapter::{Family, LinkLayer};
+use crate::wire::counter::Counter;
 use crate::wire::id::{Guid, Lid};
 use crate::wire::number;
-use crate::model::unread::STATISTICS;
-use crate::wire::counter::Counter;
 
 /// No attribute is longer than a page.
 const MAX_BYTES: u64 = 4096;

@@ -239,8 +239,9 @@ impl<T: Transport> Sweep<'_, T> {
             let (count, tries) =
                 (asked.get(&question).copied().unwrap_or(0), self.tries(question.1));
 
-            let Some(get) =
-                (count < tries && is_wanted(question)).then(|| self.request(question, count > 0)).flatten()
+            let Some(get) = (count < tries && is_wanted(question))
+                .then(|| self.request(question, count > 0))
+                .flatten()
             else {
                 continue;
             };
@@ -261,7 +262,8 @@ impl<T: Transport> Sweep<'_, T> {
             .flat_map(|kind| questions[kind.clone()].chunks(BATCH).zip(gets[kind].chunks(BATCH)));
         for (questions, gets) in batches {
             let replies = self.probe(gets)?;
-            for ((question, Request { get, .. }), reply) in questions.iter().zip(gets).zip(replies) {
+            for ((question, Request { get, .. }), reply) in questions.iter().zip(gets).zip(replies)
+            {
                 if !reply.is_worth_retrying() && asked.insert(*question, u32::MAX) == Some(u32::MAX)
                 {
                     continue;

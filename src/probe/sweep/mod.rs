@@ -103,7 +103,8 @@ impl<'a, T: Transport> Sweep<'a, T> {
             .into_iter()
             .find_map(|fabric| Some(self.key(fabric, fabric.peer(exit)?)))
             .unwrap_or(self.keys.default);
-        let to = self.fabric.peer(exit).map_or(Destination::Unknown, |it| Destination::Node(it.node));
+        let to =
+            self.fabric.peer(exit).map_or(Destination::Unknown, |it| Destination::Node(it.node));
         Some(Request { get: Get::subnet(Address::Directed(path), NODE_INFO.id, 0, key), to })
     }
 

@@ -15,7 +15,8 @@ use crate::diagnose::words::after;
 use crate::model::incident::{Incident, Observation};
 use crate::wire::number::counted;
 
-const MAX_INCIDENTS: usize = 50;
+/// Further incidents are listed without pictures, records and next steps.
+const MAX_DETAILED: usize = 50;
 /// Were anything to slip through the escaping, it could still not run or load.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
@@ -30,6 +31,28 @@ fn observations(title: &str, lines: &[Observation]) -> Markup {
     }
 }
 
+fn suspects(it: &Incident) -> Markup {
+    let names: Vec<String> = it.suspects.iter().map(ToString::to_string).collect();
+    let is_said = matches!(&names[..], [only] if it.summary.contains(only));
+    html! {
+        @if !names.is_empty() && !is_said { p { b { "Suspects: " } (text(&names.join("; "))) } }
+    }
+}
+
+fn in_brief(incidents: &[Incident]) -> Markup {
+    html! {
+        h2 { (counted(incidents.len(), "more incident")) ", in brief" }
+        p { "The text report with -v, and JSON, have all their evidence and next steps." }
+        ul { @for it in incidents {
+            li {
+                b { (it.severity) } " " (text(&it.summary))
+                @if let Some(line) = it.evidence.first() { " " small { (text(&line.text)) } }
+                (suspects(it))
+            }
+        } }
+    }
+}
+
 fn incident(report: &Report<'_>, it: &Incident) -> Markup {
     html! {
         section class=(it.severity) {
@@ -40,9 +63,7 @@ fn incident(report: &Report<'_>, it: &Incident) -> Markup {
                 "confidence: " (it.confidence)
             }
             @if !it.explanation.is_empty() { p { (text(&it.explanation)) } }
-            @if it.suspects.len() > 1 {
-                p { b { "Suspects: " } (text(&it.suspects.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))) }
-            }
+            (suspects(it))
             (picture::around_suspect(&report.identities.map, it))
             (timeline::of(it))
             (observations("Evidence", &it.evidence))
@@ -67,6 +88,8 @@ fn incident(report: &Report<'_>, it: &Incident) -> Markup {
 pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     let verdict = report.quiet_verdict();
     let title = verdict.or(report.incidents.first().map(|it| it.summary.as_str()));
+    let (detailed, others) = report.incidents.split_at(report.incidents.len().min(MAX_DETAILED));
+    let unknown = report.evidence.log.unknown;
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -79,10 +102,11 @@ pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> 
             }
             body {
                 @if let Some(verdict) = verdict { h2 { (verdict) } }
-                @for it in report.incidents.iter().take(MAX_INCIDENTS) { (incident(report, it)) }
+                @for it in detailed { (incident(report, it)) }
+                @if !others.is_empty() { (in_brief(others)) }
                 footer {
-                    @if report.incidents.len() > MAX_INCIDENTS { p { "Left out: " (counted(report.incidents.len() - MAX_INCIDENTS, "lesser incident")) "." } }
                     p { (text(&what_was_read(report))) " Made by ibwhy " (env!("CARGO_PKG_VERSION")) "." }
+                    @if unknown > 0 { p { "Not understood: " (counted(unknown, "line")) " that may tell of RDMA errors." } }
                     @for problem in report.evidence.problems() { p { "Not read: " (text(&problem.to_string())) } }
                 }
             }

@@ -38,7 +38,8 @@ pub fn logged_suspects(evidence: &Evidence) -> Vec<Link> {
     let logged = incidents.iter().filter(|incident| incident.count > 0);
     let link = |suspect: &Suspect| {
         let Suspect::Link { ends } = suspect else { return None };
-        let [near, far] = ends.each_ref().map(|end| Some(PortId { node: end.guid, port: end.port? }));
+        let [near, far] =
+            ends.each_ref().map(|end| Some(PortId { node: end.guid, port: end.port? }));
         Some(Link::new(near?, far?))
     };
     logged.flat_map(|incident| &incident.suspects).filter_map(link).collect()
@@ -46,7 +47,12 @@ pub fn logged_suspects(evidence: &Evidence) -> Vec<Link> {
 
 /// The untested suspects: up to `limit` each of the plan's, of those with the highest share of
 /// losses, and of those with the most errors.
-fn suspects<T: Transport>(sweep: &Sweep<'_, T>, plan: &Plan, tested: &[Link], limit: usize) -> Vec<Link> {
+fn suspects<T: Transport>(
+    sweep: &Sweep<'_, T>,
+    plan: &Plan,
+    tested: &[Link],
+    limit: usize,
+) -> Vec<Link> {
     let fabric = &sweep.fabric;
     let mut fared: BTreeMap<Link, (u32, u32)> = BTreeMap::new();
     let probes = Some(sweep.probes()).filter(|probes| probes.iter().any(|it| it.lost > 0));

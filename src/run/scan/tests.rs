@@ -2,14 +2,14 @@
 
 use super::*;
 use crate::model::incident::{Confidence, Incident, Severity};
+use crate::model::stored::Entry;
 use crate::probe::exchange::{Exchange, Pace};
 use crate::probe::simulated::{Agent, Quirk, Subnet, port};
 use crate::probe::sweep::Keys;
+use crate::report::{self, Report};
 use crate::wire::id::Guid;
 use crate::wire::mad::codes::MgmtClass;
 use crate::wire::mad::get::{Get, MKey};
-use crate::model::stored::Entry;
-use crate::report::{self, Report};
 use crate::wire::mad::performance::{self, CLASS_PORT_INFO, PORT_COUNTERS, REED_SOLOMON_COUNTERS};
 use crate::wire::mad::subnet::*;
 
@@ -118,10 +118,17 @@ fn a_known_node_gets_one_request_at_a_time() {
 
 #[test]
 fn what_a_short_queue_drops_while_it_is_unknown_blames_nothing() {
-    for (millis, queue) in [1, 4, 50, 200, 400].into_iter().flat_map(|it| [(it, 1), (it, 2), (it, 8)]) {
+    for (millis, queue) in
+        [1, 4, 50, 200, 400].into_iter().flat_map(|it| [(it, 1), (it, 2), (it, 8)])
+    {
         let outcome = run(with_slow_leaf(millis, queue));
         let case = format!("{millis} ms, queue of {queue}");
-        eprintln!("{case}: dropped {} peak {} {:?}", outcome.subnet.agents[&SLOW].dropped, outcome.subnet.agents[&SLOW].peak, outcome.subnet.now());
+        eprintln!(
+            "{case}: dropped {} peak {} {:?}",
+            outcome.subnet.agents[&SLOW].dropped,
+            outcome.subnet.agents[&SLOW].peak,
+            outcome.subnet.now()
+        );
         assert_eq!(summaries(&outcome), [""; 0], "{case}");
         assert!(outcome.fabric.links().eq(outcome.subnet.fabric.links()), "{case}");
         assert!(outcome.fabric.probes.iter().all(|probes| probes.lost == 0), "{case}");
@@ -176,11 +183,7 @@ fn busy_nodes_and_late_or_repeated_replies_are_survived() {
     let mut seen = std::collections::BTreeSet::new();
     subnet.quirks = Box::new(move |entry, get, _| {
         let is_first = get.attribute == NODE_DESCRIPTION.id && seen.insert(entry.node);
-        is_first.then_some(if entry.node == Guid(1203) {
-            Quirk::Late
-        } else {
-            Quirk::Refuse(1)
-        })
+        is_first.then_some(if entry.node == Guid(1203) { Quirk::Late } else { Quirk::Refuse(1) })
     });
     let outcome = run(subnet);
     assert!(
@@ -190,10 +193,7 @@ fn busy_nodes_and_late_or_repeated_replies_are_survived() {
             .iter()
             .all(|(guid, node)| node.description.as_deref() == Some(&format!("n{}", guid.0)))
     );
-    assert_eq!(
-        (summaries(&outcome), outcome.fabric.scan.as_ref().unwrap().failed),
-        (vec![], 0)
-    );
+    assert_eq!((summaries(&outcome), outcome.fabric.scan.as_ref().unwrap().failed), (vec![], 0));
 }
 
 #[test]
@@ -206,15 +206,10 @@ fn widespread_silence_hints_at_keys_and_each_ports_key_ends_it() {
         subnet
     };
     let outcome = run(locked());
-    assert!(
-        outcome.fabric.scan.as_ref().unwrap().cut_short.as_ref().unwrap().contains("--m-key")
-    );
+    assert!(outcome.fabric.scan.as_ref().unwrap().cut_short.as_ref().unwrap().contains("--m-key"));
     assert_eq!(summaries(&outcome), ["The scan is incomplete"]);
     let keys = Keys { by_port: locked().keys, ..Keys::default() };
-    assert_eq!(
-        summaries(&run_with(locked(), Pace::default(), &keys, &Plan::default())),
-        [""; 0]
-    );
+    assert_eq!(summaries(&run_with(locked(), Pace::default(), &keys, &Plan::default())), [""; 0]);
 }
 
 #[test]
@@ -266,13 +261,9 @@ fn the_subnets_own_faults_are_found() {
         });
         summaries(&run(subnet)).join("; ")
     };
-    assert_eq!(
-        with(|_, data| SM_STATE.set(data, 2), SM_INFO.id),
-        "No subnet manager is in charge"
-    );
+    assert_eq!(with(|_, data| SM_STATE.set(data, 2), SM_INFO.id), "No subnet manager is in charge");
     assert!(
-        with(|_, data| CAPABILITIES.set(data, 0xc002), PORT_INFO.id)
-            .contains("are master at once")
+        with(|_, data| CAPABILITIES.set(data, 0xc002), PORT_INFO.id).contains("are master at once")
     );
     assert_eq!(
         with(|entry, data| LID.set(data, entry.node.0.min(1403)), PORT_INFO.id),
@@ -284,8 +275,7 @@ fn the_subnets_own_faults_are_found() {
     );
     assert!(
         with(
-            |entry, data| STATE
-                .set(data, if entry.node.0 == 1202 { 2 } else { STATE.get(data) }),
+            |entry, data| STATE.set(data, if entry.node.0 == 1202 { 2 } else { STATE.get(data) }),
             PORT_INFO.id
         )
         .contains("activated 1 link")
@@ -342,7 +332,8 @@ fn unread_counters_or_ports_forbid_an_all_clear() {
         ),
         (
             with_quirks(|entry, get, _| {
-                let is_hit = (entry.node, get.attribute, get.argument) == (Guid(12), PORT_INFO.id, 3);
+                let is_hit =
+                    (entry.node, get.attribute, get.argument) == (Guid(12), PORT_INFO.id, 3);
                 is_hit.then_some(UNSUPPORTED)
             }),
             "state of 1 port",
@@ -437,7 +428,8 @@ fn a_cable_that_a_log_speaks_against_is_tested() {
 fn a_later_scan_of_another_subnet_hides_no_fault() {
     let mut subnet = Subnet::tree(4);
     subnet.lossy.insert(Link::new(port(1, 3), port(13, 5)), 2);
-    let mut other = Fabric { input: LIVE.into(), scan: Some(Default::default()), ..Fabric::default() };
+    let mut other =
+        Fabric { input: LIVE.into(), scan: Some(Default::default()), ..Fabric::default() };
     other.connect(port(7001, 1), port(7002, 1));
     let fabrics = vec![run(subnet).fabric, other];
     let incidents = crate::diagnose(&Evidence { fabrics, ..Evidence::default() });

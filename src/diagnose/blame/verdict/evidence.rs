@@ -81,7 +81,8 @@ impl Verdict<'_> {
                 .into(),
             );
         }
-        let mut others: Vec<_> = self.with(|sign| matches!(sign, Sign::Errors | Sign::Down | Sign::Slow)).collect();
+        let mut others: Vec<_> =
+            self.with(|sign| matches!(sign, Sign::Errors | Sign::Down | Sign::Slow)).collect();
         others.sort_by_key(|clue| (clue.badness.is_some(), Reverse(clue.badness)));
         lines.extend(capped(others.iter().filter_map(|clue| clue.words.clone())));
         lines.extend(observe::lines(

@@ -74,7 +74,8 @@ impl Map<'_> {
     /// The latest scan of each subnet.
     pub fn latest_scans(&self) -> impl Iterator<Item = &Fabric> {
         let is_latest = |(index, view): &(usize, &&Fabric)| {
-            let overlaps = |later: &&Fabric| later.nodes.keys().any(|it| view.nodes.contains_key(it));
+            let overlaps =
+                |later: &&Fabric| later.nodes.keys().any(|it| view.nodes.contains_key(it));
             !self.scans[index + 1..].iter().any(overlaps)
         };
         self.scans.iter().enumerate().filter(is_latest).map(|(_, view)| *view)
