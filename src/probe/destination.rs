@@ -9,7 +9,7 @@ use crate::model::fabric::PortId;
 use crate::wire::id::Guid;
 
 /// Where waiting out each timeout in turn would take minutes, this many may be open.
-const MOST_OPEN: usize = 4;
+pub const MOST_OPEN: usize = 4;
 
 /// Who must answer a request, by whichever route or LID it goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::destination::{Destination, Limits};
+use super::destination::{Destination, Limits, MOST_OPEN};
 use super::{Arrival, Transport};
 use crate::wire::mad::codes::{MadStatus, Method, MgmtClass};
 use crate::wire::mad::get::Get;
@@ -98,6 +98,7 @@ struct Open {
     to: Destination,
     sent: Duration,
     /// Whether its destination has proved to be busy with an earlier request when it came.
+    /// If so, its timeout does not end it, as it may still be in the queue and delay the next.
     was_crowded: bool,
 }
 
@@ -124,7 +125,8 @@ impl Batch<'_> {
     fn pick(&mut self, limits: &Limits, is_flying: impl Fn(&Open) -> bool) -> Option<usize> {
         let admits = |open: &[Open], to| {
             let there = open.iter().filter(|it| it.to == to);
-            limits.admits(to, there.clone().count(), there.filter(|it| is_flying(it)).count())
+            let flying = there.clone().filter(|it| is_flying(it)).count();
+            !there.clone().any(|it| it.was_crowded) && limits.admits(to, there.count(), flying)
         };
         if let Some(place) = self.held.iter().position(|(to, _)| admits(&self.open, *to)) {
             let index = self.held[place].1.pop_front();
@@ -188,7 +190,9 @@ impl<T: Transport> Exchange<T> {
         let mad = match arrival {
             Arrival::Reply(mad) => mad,
             Arrival::TimedOut(transaction) => {
-                return Some((batch.open.remove(batch.place_of(transaction)?), Reply::TimedOut));
+                let place =
+                    batch.place_of(transaction).filter(|it| !batch.open[*it].was_crowded)?;
+                return Some((batch.open.remove(place), Reply::TimedOut));
             }
             Arrival::Noise => return None,
         };
@@ -243,12 +247,14 @@ impl<T: Transport> Exchange<T> {
         let mut batch = Batch { requests, next: 0, held: Vec::new(), open: Vec::new() };
         loop {
             let (now, overdue, deadline) = (self.transport.now(), self.overdue(), self.deadline());
+            let drained = deadline.max(self.pace.timeout * MOST_OPEN as u32);
+            let end = |open: &Open| open.sent + if open.was_crowded { drained } else { deadline };
             self.fill(&mut batch, now)?;
             if batch.open.is_empty() {
                 batch.unsent().for_each(|index| take(index, Reply::Cancelled));
                 return Ok(());
             }
-            let limits = batch.open.iter().flat_map(|it| [it.sent + overdue, it.sent + deadline]);
+            let limits = batch.open.iter().flat_map(|it| [it.sent + overdue, end(it)]);
             let patience = limits
                 .filter(|limit| *limit > now)
                 .min()
@@ -257,7 +263,7 @@ impl<T: Transport> Exchange<T> {
             let settled = arrival.and_then(|arrival| self.settle(arrival, &mut batch));
             let expired: Vec<_> = batch
                 .open
-                .extract_if(.., |open| now - open.sent >= deadline)
+                .extract_if(.., |open| now >= end(open))
                 .map(|open| (open, Reply::TimedOut))
                 .collect();
             for (ended, reply) in settled.into_iter().chain(expired) {

@@ -119,16 +119,10 @@ fn a_known_node_gets_one_request_at_a_time() {
 #[test]
 fn what_a_short_queue_drops_while_it_is_unknown_blames_nothing() {
     for (millis, queue) in
-        [1, 4, 50, 200, 400].into_iter().flat_map(|it| [(it, 1), (it, 2), (it, 8)])
+        [1, 4, 50, 130, 200, 300, 400, 490].into_iter().flat_map(|it| [(it, 1), (it, 2), (it, 8)])
     {
         let outcome = run(with_slow_leaf(millis, queue));
         let case = format!("{millis} ms, queue of {queue}");
-        eprintln!(
-            "{case}: dropped {} peak {} {:?}",
-            outcome.subnet.agents[&SLOW].dropped,
-            outcome.subnet.agents[&SLOW].peak,
-            outcome.subnet.now()
-        );
         assert_eq!(summaries(&outcome), [""; 0], "{case}");
         assert!(outcome.fabric.links().eq(outcome.subnet.fabric.links()), "{case}");
         assert!(outcome.fabric.probes.iter().all(|probes| probes.lost == 0), "{case}");
@@ -138,16 +132,23 @@ fn what_a_short_queue_drops_while_it_is_unknown_blames_nothing() {
 
 #[test]
 fn one_stray_loss_at_a_slow_switch_does_not_grow_into_blame() {
-    let mut subnet = Subnet::tree(16);
-    subnet.agents.insert(Guid(1), Agent::new(Duration::from_millis(50), 1));
-    let mut is_first = true;
-    subnet.quirks = Box::new(move |entry, get, _| {
-        let is_hit = entry.node == Guid(1) && get.attribute == PORT_INFO.id && get.argument == 2;
-        (is_hit && std::mem::take(&mut is_first)).then_some(Quirk::Drop)
-    });
-    let outcome = run(subnet);
-    assert_eq!(outcome.fabric.probes.iter().map(|probes| probes.lost).sum::<u32>(), 1);
-    assert_eq!(summaries(&outcome), [""; 0]);
+    for (millis, queue) in [(2, 1), (50, 1), (300, 2), (450, 8)] {
+        let mut subnet = Subnet::tree(16);
+        subnet.agents.insert(Guid(1), Agent::new(Duration::from_millis(millis), queue));
+        let mut is_first = true;
+        subnet.quirks = Box::new(move |entry, get, _| {
+            let is_hit =
+                entry.node == Guid(1) && get.attribute == PORT_INFO.id && get.argument == 2;
+            (is_hit && std::mem::take(&mut is_first)).then_some(Quirk::Drop)
+        });
+        let outcome = run(subnet);
+        assert_eq!(
+            outcome.fabric.probes.iter().map(|probes| probes.lost).sum::<u32>(),
+            1,
+            "{millis} ms"
+        );
+        assert_eq!(summaries(&outcome), [""; 0]);
+    }
 }
 
 #[test]
@@ -172,7 +173,6 @@ fn dead_and_lossy_parts_cost_seconds() {
     lossy.lossy.insert(Link::new(port(1, 3), port(13, 17)), 2);
     for subnet in [dead, mute, lossy] {
         let took = run(subnet).subnet.now();
-        eprintln!("took {took:?}");
         assert!(took < Duration::from_secs(10), "{took:?}");
     }
 }
