@@ -196,14 +196,15 @@ fn only_a_present_fault_is_a_reason_to_drain() {
 }
 
 #[test]
-fn full_counters_alarm_however_many_adapters_have_them() {
-    let full = |path| (path, "65535");
-    let files = host_with(&[
-        full("mlx5_0/ports/1/counters/symbol_error"),
-        full("mlx5_1/ports/1/counters/symbol_error"),
-        full("mlx5_2/ports/1/counters/symbol_error"),
-    ]);
-    assert_eq!(check(&files, &[]).alarms()[0]["suspects"].as_array().unwrap().len(), 3);
+fn full_or_large_counts_alarm_however_many_adapters_have_them() {
+    for count in ["65535", "5000"] {
+        let files = host_with(&[
+            ("mlx5_0/ports/1/counters/symbol_error", count),
+            ("mlx5_1/ports/1/counters/symbol_error", count),
+            ("mlx5_2/ports/1/counters/symbol_error", count),
+        ]);
+        assert_eq!(check(&files, &[]).alarms()[0]["suspects"].as_array().unwrap().len(), 3);
+    }
 }
 
 #[test]

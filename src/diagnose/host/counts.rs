@@ -1,7 +1,5 @@
 //! Which of a host's counters matter.
 
-use std::collections::BTreeMap;
-
 use super::{Finding, View};
 use crate::diagnose::cause::{Cause, benign, hardware, network, peer};
 use crate::diagnose::counters::{Badness, describe};
@@ -10,21 +8,9 @@ use crate::model::counters::Count;
 use crate::model::incident::Severity::{self, Info, Warning};
 use crate::wire::counter::Sign;
 
-/// So many adapters do not get the same count by faults of their own.
-const LEAST_SHARING: usize = 3;
-
-fn judge(
-    count: &Count<'_>,
-    is_shared: bool,
-) -> (Severity, &'static str, &'static [&'static Cause]) {
+fn judge(count: &Count<'_>) -> (Severity, &'static str, &'static [&'static Cause]) {
     let has_pause = count.counter.notable != u64::MAX;
     match count.counter.sign {
-        // Full counters are alike only because they have stopped at the same limit.
-        _ if is_shared && !count.has_risen() && !count.is_stuck() => (
-            Info,
-            "counts that the adapters share, which single out none of them",
-            &[&benign::OLD_COUNTS],
-        ),
         Sign::Flap if count.matters() => {
             (Warning, "the link keeps going down", &[&network::LOCAL_CABLE, &network::SWITCH_DOWN])
         }
@@ -56,12 +42,8 @@ pub fn findings(view: &View<'_>) -> Vec<Finding> {
             view.counts(device).into_iter().map(move |(port, count)| (device, port, count))
         })
         .collect();
-    let mut alike: BTreeMap<(&str, u64), usize> = BTreeMap::new();
-    all.iter().for_each(|(.., count)| *alike.entry((count.name, count.value)).or_default() += 1);
     let findings = all.iter().map(|(device, port, count)| {
-        let sharing = alike[&(count.name, count.value)];
-        let (severity, title, causes) =
-            judge(count, sharing >= LEAST_SHARING && sharing * 2 > view.now.devices.len());
+        let (severity, title, causes) = judge(count);
         let place = format!("{}{}", device.name, after(":", *port));
         let text =
             format!("{}. {}", describe(count, &place, view.seconds()), count.counter.meaning);
