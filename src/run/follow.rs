@@ -118,8 +118,13 @@ impl Tail {
 
     /// What could not be read since the last call.
     pub fn take_problems(&mut self) -> Vec<Problem> {
-        let mut reasons: Vec<String> =
-            self.streams.iter_mut().filter_map(|stream| stream.follower.take_problem()).collect();
+        let mut reasons = Vec::new();
+        for stream in &mut self.streams {
+            reasons.extend(stream.follower.take_problem());
+            if let Source::Kernel(log) = &mut stream.source {
+                reasons.extend(log.take_problem());
+            }
+        }
         if let Some(error) = self.refusal.take()
             && self.last_complaint.is_none_or(|last| last.elapsed() > REMINDER)
         {

@@ -10,7 +10,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::cause::{Cause, Subject};
 use super::counters::Badness;
-use super::identity::short;
 use super::words::{capped, few};
 use crate::model::counters::{Count, errors};
 use crate::model::evidence::Evidence;

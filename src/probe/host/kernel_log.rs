@@ -16,6 +16,7 @@ pub struct KernelLog {
     device: File,
     host: String,
     booted: Timestamp,
+    was_overrun: bool,
 }
 
 impl KernelLog {
@@ -26,6 +27,7 @@ impl KernelLog {
             device,
             host: super::name(),
             booted: Timestamp::now() - std::time::Duration::from(uptime),
+            was_overrun: false,
         })
     }
 
@@ -39,6 +41,12 @@ impl KernelLog {
         writeln!(lines, "{time:.6} {} kernel: {}", self.host, message.as_bstr()).ok()
     }
 
+    /// Says so if records were lost since the last call.
+    pub fn take_problem(&mut self) -> Option<String> {
+        let reason = "the kernel overwrote records before they were read";
+        std::mem::take(&mut self.was_overrun).then(|| reason.to_owned())
+    }
+
     /// The records that have not been read yet, a line each.
     pub fn read_new(&mut self) -> io::Result<Vec<u8>> {
         let (mut lines, mut record) = (Vec::new(), [0; 8192]);
@@ -48,11 +56,8 @@ impl KernelLog {
                 Ok(length) => self.write_record(&record[..length], &mut lines).unwrap_or_default(),
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(lines),
                 // Records were overwritten before they were read; the next read goes on after them.
-                Err(error)
-                    if matches!(
-                        error.kind(),
-                        io::ErrorKind::BrokenPipe | io::ErrorKind::Interrupted
-                    ) => {}
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.was_overrun = true,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return Err(error),
             }
         }
