@@ -97,11 +97,20 @@ fn what_cannot_be_read_is_said_now_and_in_the_bundle() {
 }
 
 #[test]
-fn colours_nuls_and_crlf_in_a_log_lose_no_record() {
+fn colours_nuls_and_carriage_returns_in_a_log_lose_no_record() {
     let coloured = timeout(1).replace("ERR 5411", "ERR \x1b[31m5411\x1b[0m");
-    let log = coloured + "\0\0\0" + &timeout(2).replace('\n', "\r\n");
+    let log =
+        coloured + "\0\0\0" + &timeout(2).replace('\n', "\r\n") + &timeout(3).replace('\n', "\r");
     let bundle = collect(&Files::of(&[("log/opensm.log", &log)])).stdout;
-    assert!(requests(&bundle) == [1, 2] && !bundle.contains(['\x1b', '\r', '\u{fffd}']));
+    assert!(requests(&bundle) == [1, 2, 3] && !bundle.contains(['\x1b', '\r', '\u{fffd}']));
+}
+
+#[test]
+fn a_line_that_is_too_long_is_said_and_the_others_are_kept() {
+    let log = timeout(1) + &"x".repeat(2 << 20) + "\n" + timeout(2).trim_end();
+    let run = collect(&Files::of(&[("log/opensm.log", &log)]));
+    assert!(run.status == 2 && run.stderr.contains("longer than 1 MiB"), "{}", run.stderr);
+    assert!(requests(&run.stdout) == [1, 2] && !run.stdout.contains("xxx"));
 }
 
 #[test]

@@ -88,13 +88,18 @@ impl Text {
     fn copy(&self, text: &mut dyn Read, tail_start: u64, out: &mut dyn Write) -> io::Result<()> {
         let mut text = BufReader::new(text.take(self.bytes));
         let mut needed = self.needed.iter().peekable();
-        let (mut line, mut offset, mut left_out) = (Vec::new(), 0, 0);
-        for number in 1..=self.lines {
+        let (mut line, mut number, mut offset, mut left_out) = (Vec::new(), 1, 0, 0);
+        while offset < self.bytes {
             let length = read_line(&mut text, &mut line)?;
             if length == 0 {
                 return Err(io::Error::other("it got shorter while it was read; try again"));
             }
             offset += length;
+            let ending = line.pop_if(|byte| matches!(byte, b'\r' | b'\n'));
+            // A file that breaks off may end in half a number.
+            if ending.is_none() && number > self.lines {
+                break;
+            }
             while needed.next_if(|range| *range.end() < number).is_some() {}
             if offset > tail_start || needed.peek().is_some_and(|range| range.contains(&number)) {
                 write_gap(out, std::mem::take(&mut left_out))?;
@@ -102,18 +107,37 @@ impl Text {
             } else {
                 left_out += 1;
             }
+            number += u64::from(ending == Some(b'\n'));
         }
         write_gap(out, left_out)
     }
 }
 
-/// Returns how many bytes the line took. One that is too long, as the survey has said, stays empty.
+/// Reads up to a line feed or a carriage return, as the log's reader does, and returns how many
+/// bytes that took. Of a line that is too long, as the survey has said, only the ending is kept.
 fn read_line(text: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<u64> {
     line.clear();
-    let mut length = text.take(MAX_LINE as u64 + 1).read_until(b'\n', line)?;
-    if length > MAX_LINE && !line.ends_with(b"\n") {
-        line.clear();
-        length += text.skip_until(b'\n')?;
+    let mut length = 0;
+    loop {
+        let buffer = text.fill_buf()?;
+        let end = buffer.find_byteset(b"\r\n");
+        let count = end.map_or(buffer.len(), |end| end + 1);
+        line.extend(&buffer[..count]);
+        text.consume(count);
+        length += count;
+        let ending_length = usize::from(end.is_some());
+        if length - ending_length > MAX_LINE {
+            line.drain(..line.len() - ending_length);
+        }
+        if end.is_some() || count == 0 {
+            break;
+        }
+    }
+    if line.ends_with(b"\r") && text.fill_buf()?.starts_with(b"\n") {
+        text.consume(1);
+        line.pop();
+        line.push(b'\n');
+        length += 1;
     }
     Ok(length as u64)
 }
@@ -129,18 +153,15 @@ fn write_gap(out: &mut dyn Write, lines: u64) -> io::Result<()> {
 fn write_line(out: &mut dyn Write, line: &mut [u8]) -> io::Result<()> {
     let length = clean(line);
     let line = line[..length].to_str_lossy();
-    let is_harmful = |c: char| c != '\t' && is_unprintable(c);
-    for part in line.trim_end_matches(['\r', '\n']).split('\r') {
-        let mut part = masked(part);
-        if part.contains("ibwhy") {
-            part = part.replace("\"ibwhy", "'ibwhy").replace("ibwhy\"", "ibwhy'").into();
-        }
-        if part.contains(is_harmful) {
-            part = part.replace(is_harmful, "\u{fffd}").into();
-        }
-        writeln!(out, "{part}")?;
+    let mut line = masked(&line);
+    if line.contains("ibwhy") {
+        line = line.replace("\"ibwhy", "'ibwhy").replace("ibwhy\"", "ibwhy'").into();
     }
-    Ok(())
+    let is_harmful = |c: char| c != '\t' && is_unprintable(c);
+    if line.contains(is_harmful) {
+        line = line.replace(is_harmful, "\u{fffd}").into();
+    }
+    writeln!(out, "{line}")
 }
 
 impl Log {
@@ -178,7 +199,7 @@ impl Log {
             tail_start = tail_start.saturating_sub(text.bytes);
             if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        if result.is_ok() && surveyed.any(|text| text.lines > 0) {
+        if result.is_ok() && surveyed.any(|text| text.bytes > 0) {
             result = Err(io::Error::other("it changed while it was read; try again"));
         }
         result.map_err(|error| match error.kind() {
