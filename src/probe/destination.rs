@@ -38,9 +38,8 @@ pub struct Limits(FxHashMap<Destination, Record>);
 impl Limits {
     /// Whether `to` may get another request, when `open` are open and `flying` of those are not
     /// yet overdue.
-    pub fn admits(&self, to: Destination, open: usize, flying: usize) -> bool {
+    pub fn admits_another(&self, to: Destination, open: usize, flying: usize) -> bool {
         match (self.0.get(&to), to) {
-            _ if open == 0 => true,
             (Some(Record::Overrun), _) => false,
             (_, Destination::Unknown) => open < MOST_OPEN,
             (Some(Record::Lossy), _) => open < MOST_OPEN && flying == 0,

@@ -115,7 +115,7 @@ struct Batch<'a> {
 impl Batch<'_> {
     fn hold(&mut self, index: usize) {
         let to = self.requests[index].to;
-        match self.held.iter_mut().find(|(known, _)| *known == to) {
+        match self.held.iter_mut().rfind(|(known, _)| *known == to) {
             Some((_, queue)) => queue.push_back(index),
             None => self.held.push((to, VecDeque::from([index]))),
         }
@@ -124,13 +124,21 @@ impl Batch<'_> {
     /// The next request whose destination can take it.
     fn pick(&mut self, limits: &Limits, is_flying: impl Fn(&Open) -> bool) -> Option<usize> {
         let admits = |open: &[Open], to| {
-            let there = open.iter().filter(|it| it.to == to);
-            let flying = there.clone().filter(|it| is_flying(it)).count();
-            !there.clone().any(|it| it.was_crowded) && limits.admits(to, there.count(), flying)
+            let (mut there, mut flying) = (0, 0);
+            for request in open.iter().filter(|it| it.to == to) {
+                if request.was_crowded {
+                    return false;
+                }
+                there += 1;
+                flying += usize::from(is_flying(request));
+            }
+            there == 0 || limits.admits_another(to, there, flying)
         };
         if let Some(place) = self.held.iter().position(|(to, _)| admits(&self.open, *to)) {
             let index = self.held[place].1.pop_front();
-            self.held.retain(|(_, queue)| !queue.is_empty());
+            if self.held[place].1.is_empty() {
+                self.held.remove(place);
+            }
             return index;
         }
         while let Some(request) = self.requests.get(self.next) {
@@ -222,7 +230,8 @@ impl<T: Transport> Exchange<T> {
     fn fill(&mut self, batch: &mut Batch<'_>, now: Duration) -> io::Result<()> {
         let Some(first) = batch.requests.first() else { return Ok(()) };
         let (window, overdue) = (self.window(&first.get), self.overdue());
-        let is_flying = |open: &Open| now - open.sent < overdue;
+        let oldest = now.checked_sub(overdue);
+        let is_flying = |open: &Open| oldest.is_none_or(|oldest| open.sent > oldest);
         while batch.open.iter().filter(|open| is_flying(open)).count() < window
             && batch.open.len() < MAX_OPEN
             && !self.is_stopped()

@@ -192,9 +192,10 @@ impl<'a, T: Transport> Sweep<'a, T> {
         (0..times).try_for_each(|_| self.probe(&gets).map(drop))
     }
 
-    /// How each route fared, with the losses that are only a reason to test it.
+    /// How each route fared, with the losses that are only a reason to test it. Empty if
+    /// nothing was lost, as sorting all routes takes a good part of a healthy scan.
     pub fn probes(&self) -> Vec<Probes> {
-        self.paths.probes(|_| true)
+        if self.paths.has_losses() { self.paths.probes(|_| true) } else { Vec::new() }
     }
 
     pub fn finish(mut self) -> Fabric {

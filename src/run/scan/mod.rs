@@ -55,13 +55,8 @@ fn suspects<T: Transport>(
 ) -> Vec<Link> {
     let fabric = &sweep.fabric;
     let mut fared: BTreeMap<Link, (u32, u32)> = BTreeMap::new();
-    let probes = Some(sweep.probes()).filter(|probes| probes.iter().any(|it| it.lost > 0));
-    for (origin, probes) in fabric
-        .origin
-        .zip(probes)
-        .into_iter()
-        .flat_map(|(origin, all)| all.into_iter().map(move |it| (origin, it)))
-    {
+    for probes in sweep.probes() {
+        let Some(origin) = fabric.origin else { break };
         let hops = fabric.follow(origin.node, &probes.path);
         for (exit, entry) in hops.iter().filter(|_| hops.len() == probes.path.exits().len()) {
             let (lost, all) = fared.entry(Link::new(*exit, *entry)).or_default();
