@@ -17,7 +17,7 @@ const RECORD: &str = "ib0: failed send event (status=2, wrid=1 vend_err 6f)\n";
 fn zip_with(options: SimpleFileOptions, members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in members {
-        archive.start_file(name, options.clone()).unwrap();
+        archive.start_file(name, options).unwrap();
         archive.write_all(bytes).unwrap();
     }
     archive.finish().unwrap().into_inner()

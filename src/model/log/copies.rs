@@ -8,8 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Key, LogEvidence, Tally};
 use crate::model::InputName;
-use crate::model::event::Signature;
-use crate::model::time::{Clock, SECOND, Span, Stamp};
+use crate::model::time::{SECOND, Span, Stamp};
 
 /// A hash of an input's start, and its number of lines. Copies of a file agree in it.
 pub type Fingerprint = (u64, u64);
@@ -67,8 +66,7 @@ impl LogEvidence {
     /// Each tally that repeats another, with that other. The input with the most records keeps its own.
     fn copies(&self) -> Vec<(Key, Key)> {
         let mut records: FxHashMap<(&Option<InputName>, bool), u64> = FxHashMap::default();
-        let mut alike: FxHashMap<(&Signature, Option<(Clock, i64)>), Vec<&Key>> =
-            FxHashMap::default();
+        let mut alike: FxHashMap<_, Vec<&Key>> = FxHashMap::default();
         for (key, tally) in &self.groups {
             *records.entry((&key.input, key.is_relayed)).or_default() += tally.count;
             alike.entry((&key.signature, key.period)).or_default().push(key);

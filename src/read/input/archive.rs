@@ -93,9 +93,8 @@ impl Walk<'_> {
         nesting: Nesting<'_>,
     ) -> io::Result<ControlFlow<()>> {
         let mut unclaimed = file.seek(io::SeekFrom::End(0))?;
-        let mut config = Config::default();
         // Else the index of a zip within a cut-off one would pass for its own.
-        config.archive_offset = ArchiveOffset::Known(0);
+        let config = Config { archive_offset: ArchiveOffset::Known(0) };
         let mut archive = match ZipIterable::try_new(&mut file, config) {
             Ok(archive) => archive,
             Err(error) => {
