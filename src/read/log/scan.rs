@@ -98,17 +98,14 @@ impl Scanner {
         // The last line whose sighting may wake a reader here is searched whole.
         let end = Line::start_from(text, text.len().min(chunk.own.end + tool::LEAD));
         let searched = &text[..text.len().min(end.max(chunk.own.end + BEHIND))];
+        // This comes first, as a plain pass is the quickest way to fetch a chunk from another core.
+        let tools = tool::Search::begin(searched, chunk.own.start);
         let mut later = GRAMMAR.prefilter.search(searched, from, &mut self.room);
         let hints = later.iter().filter_map(|hit| match hit.what {
             Sign::Tool(tool) => Some((hit.place, tool)),
             _ => None,
         });
-        tool::find_sightings(
-            text,
-            chunk.own.start..searched.len(),
-            hints,
-            &mut fragments.sightings,
-        );
+        fragments.sightings = tools.finish(hints);
         let mut after_row: Option<Line<'_>> = None;
         loop {
             let is_after_row = after_row.is_some();

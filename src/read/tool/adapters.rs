@@ -9,7 +9,7 @@ use crate::wire::adapter::LinkLayer;
 
 pub const SIGN: Sign = Sign {
     pattern: r"CA '[^'\n]+'\s*$|Infiniband device '|hca_id:\s",
-    hints: &["CA '", "infiniband device '", "hca_id"],
+    hints: &["hca_id", "CA '", "infiniband device '"],
 };
 const MAX_GIDS: usize = 1024;
 

@@ -8,7 +8,7 @@ use crate::read::cursor::Cursor;
 
 pub const SIGN: Sign = Sign {
     pattern: r#"(Switch|Ca|Rt)\s*\d+\s*"[SHR]-\w+"|# Topology file: generated on "#,
-    hints: &["\"S-", "\"H-", "\"R-", "# topology file"],
+    hints: &["\"S-", "\"H-", "# topology file"],
 };
 
 #[derive(Default)]

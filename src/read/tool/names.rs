@@ -9,7 +9,7 @@ use crate::read::cursor::{is_name_byte, name};
 
 pub const NODE_SIGN: Sign = Sign {
     pattern: r#"^[> \t]*0x[0-9a-fA-F]{1,16}[ \t]+"[^"\r\n]*"[ \t]*(#.*)?$"#,
-    hints: &["\n0x", "\r0x", "\t0x", "  0x", "> 0x"],
+    hints: &["  0x", "> 0x", "\t0x", "\n0x", "\r0x"],
 };
 pub const HOSTS_SIGN: Sign = Sign {
     pattern: r"cat /etc/hosts\s*$|\b127\.0\.0\.1\s+localhost\b",

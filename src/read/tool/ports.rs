@@ -4,7 +4,7 @@ use super::*;
 
 pub const SIGN: Sign = Sign {
     pattern: r"(CA|SW|RT) +\d+ +\d+ 0x[0-9a-f]{16} |; 0 -> new (Channel Adapter|Switch) \{",
-    hints: &["CA  ", "SW  ", "- SW ", "; 0 -> new "],
+    hints: &["CA ", "SW ", "; 0 -> new "],
 };
 
 #[derive(Default)]

@@ -98,14 +98,41 @@ pub struct Sighting {
     pub tool: ToolId,
 }
 
-/// Looks at each line with a hint once for each tool.
-struct Search<'a> {
+/// Finds the sightings in a text, from some offset on.
+pub struct Search<'a> {
     text: &'a [u8],
+    from: usize,
+    /// A line is judged once for each tool, however many hints it holds.
     judged_up_to: [usize; TOOLS.len()],
-    sightings: &'a mut Vec<Sighting>,
+    sightings: Vec<Sighting>,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    /// Looks for the short hints.
+    pub fn begin(text: &'a [u8], from: usize) -> Self {
+        let mut search = Self { text, from, judged_up_to: [from; _], sightings: Vec::new() };
+        let ShortHints { finder, all } = &*SHORT_HINTS;
+        if from == 0 {
+            for (hint, tool) in all {
+                if hint.strip_prefix(b"\n").is_some_and(|rest| text.starts_with(rest)) {
+                    search.judge(0, *tool);
+                }
+            }
+            if names::starts_like_hosts_file(text) {
+                search.sightings.push(Sighting { start: 0, tool: ToolId::HOSTS });
+            }
+        }
+        let input = aho_corasick::Input::new(text).range(from.saturating_sub(1)..);
+        for found in finder.find_iter(input) {
+            // One hint may be the start of another.
+            for (_, tool) in all.iter().filter(|(hint, _)| text[found.start()..].starts_with(hint))
+            {
+                search.judge(found.end() - 1, *tool);
+            }
+        }
+        search
+    }
+
     fn judge(&mut self, offset: usize, tool: ToolId) {
         if offset >= self.judged_up_to[tool.index()] {
             let line = log::line::Line::around(self.text, offset);
@@ -115,36 +142,14 @@ impl Search<'_> {
             }
         }
     }
-}
 
-/// Lists, in order, the sightings in the part `searched` of `text`. `long` are the offsets there of
-/// the [`long_hints`], in order.
-pub fn find_sightings(
-    text: &[u8],
-    searched: Range<usize>,
-    long: impl Iterator<Item = (usize, ToolId)>,
-    sightings: &mut Vec<Sighting>,
-) {
-    sightings.clear();
-    let mut search = Search { text, judged_up_to: [searched.start; _], sightings };
-    long.for_each(|(offset, tool)| search.judge(offset, tool));
-    search.judged_up_to.fill(searched.start);
-    let ShortHints { finder, all } = &*SHORT_HINTS;
-    if searched.start == 0 {
-        for (hint, tool) in all {
-            if hint.strip_prefix(b"\n").is_some_and(|rest| text.starts_with(rest)) {
-                search.judge(0, *tool);
-            }
-        }
-        if names::starts_like_hosts_file(text) {
-            search.sightings.push(Sighting { start: 0, tool: ToolId::HOSTS });
-        }
+    /// Takes the offsets of the [`long_hints`], and returns all sightings, each in order.
+    pub fn finish(mut self, long: impl Iterator<Item = (usize, ToolId)>) -> Vec<Sighting> {
+        self.judged_up_to.fill(self.from);
+        long.for_each(|(offset, tool)| self.judge(offset, tool));
+        self.sightings.sort_unstable();
+        self.sightings
     }
-    let span = searched.start.saturating_sub(1)..searched.end;
-    for found in finder.find_iter(aho_corasick::Input::new(text).span(span)) {
-        search.judge(found.end() - 1, all[found.pattern()].1);
-    }
-    sightings.sort_unstable();
 }
 
 #[cfg(test)]
@@ -152,11 +157,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_hint_hides_another_or_escapes_the_prefilter() {
+    fn long_hints_are_in_the_prefilters_case() {
         assert!(long_hints().all(|(hint, _)| !hint.iter().any(u8::is_ascii_uppercase)));
-        let short = &SHORT_HINTS.all;
-        for (hint, tool) in short {
-            assert!(short.iter().all(|(other, own)| own == tool || !other.contains_str(hint)));
-        }
     }
 }

@@ -8,7 +8,7 @@ use crate::wire::counter::Counter;
 
 pub const SIGN: Sign = Sign {
     pattern: r"link [\w.-]+/\d+ +\w+ \d|NIC statistics:|^[> ]*(Port\d+,\d+|Unit\d+):",
-    hints: &["ink ", "nic statistics:", ",1:", "Unit"],
+    hints: &["ink ", "nic statistics:", "Unit", ",1:"],
 };
 
 #[derive(Default)]

@@ -9,6 +9,7 @@ mod entry;
 mod window;
 
 use rustc_hash::FxHashMap;
+use wide::u8x16;
 
 use self::entry::Entry;
 
@@ -75,8 +76,9 @@ fn word_at(text: &[u8], place: usize) -> u64 {
 
 #[inline]
 fn gram_slot(text: &[u8], place: usize) -> usize {
-    let gram = word_at(text, place) << (64 - 8 * GRAM);
-    (gram.wrapping_mul(GOLDEN) >> (64 - GRAM_SLOTS.ilog2())) as usize
+    // The shift drops the bytes after the gram from the product.
+    (word_at(text, place).wrapping_mul(GOLDEN << (64 - 8 * GRAM)) >> (64 - GRAM_SLOTS.ilog2()))
+        as usize
 }
 
 #[inline]
@@ -104,15 +106,18 @@ impl<T: Copy> Prefilter<T> {
     /// Lists the probes in the first `length` bytes of `block` whose grams are known.
     #[inline(never)]
     fn probe(&self, block: &[u8; PADDED], length: usize, probes: &mut Probes) -> usize {
-        let mut count = 0;
-        for part in 0..length.div_ceil(64 * STRIDE).min(PROBES / 64) {
-            let (first, mut filled) = (64 * part, 0);
+        let mut slots = [[0; 64]; PROBES / 64];
+        let slots = &mut slots[..length.div_ceil(64 * STRIDE).min(PROBES / 64)];
+        for (part, slots) in slots.iter_mut().enumerate() {
             let text: &[u8; 64 * STRIDE + 8] =
-                block[first * STRIDE..].first_chunk().expect("a block is padded");
-            for group in 0..8 {
-                let slot = |next| self.grams[gram_slot(text, probed(8 * group + next))];
-                filled |= top_bits(std::array::from_fn(slot)) << (8 * group);
+                block[64 * part * STRIDE..].first_chunk().expect("a block is padded");
+            for (probe, slot) in slots.iter_mut().enumerate() {
+                *slot = self.grams[gram_slot(text, probed(probe))];
             }
+        }
+        let mut count = 0;
+        for (part, slots) in slots.iter().enumerate() {
+            let (first, mut filled) = (64 * part, top_bits(slots));
             // Eight are written whether or not there are as many, which spares a branch on each.
             loop {
                 for _ in 0..8 {
@@ -177,10 +182,9 @@ fn probed(probe: usize) -> usize {
 }
 
 /// The top bit of each byte.
-fn top_bits(bytes: [u8; 8]) -> u64 {
-    (u64::from_le_bytes(bytes) & u64::from_le_bytes([FILLED; 8]))
-        .wrapping_mul(0x0002_0408_1020_4081)
-        >> 56
+fn top_bits(bytes: &[u8; 64]) -> u64 {
+    let lanes = bytes.as_chunks().0.iter().rev();
+    lanes.fold(0, |bits, lanes| bits << 16 | u64::from(u8x16::from(*lanes).to_bitmask()))
 }
 
 /// The places of the bits that are set.
