@@ -32,7 +32,7 @@ pub struct Scanner {
 #[derive(Default)]
 struct Told(FxHashSet<u64>);
 
-/// A hash of `line` that leaves out process numbers, as in `node7:4711:4712`, before `place`.
+/// A hash of `line` without the process and GPU before `place`, as in `node7:4711:4712 [3]`.
 fn gist(line: &[u8], place: usize) -> u64 {
     let mut hasher = FxHasher::default();
     let mut rest = Cursor(&line[..place]);
@@ -44,6 +44,9 @@ fn gist(line: &[u8], place: usize) -> u64 {
             })
             .is_some()
         {}
+        rest.attempt(|it| {
+            it.expect(" [").and_then(|()| it.decimal::<u8>()).and_then(|_| it.expect("]"))
+        });
         rest.expect(":");
     }
     hasher.write(rest.0);
@@ -98,14 +101,12 @@ impl Scanner {
         // The last line whose sighting may wake a reader here is searched whole.
         let end = Line::start_from(text, text.len().min(chunk.own.end + tool::LEAD));
         let searched = &text[..text.len().min(end.max(chunk.own.end + BEHIND))];
-        // This comes first, as a plain pass is the quickest way to fetch a chunk from another core.
-        let tools = tool::Search::begin(searched, chunk.own.start);
         let mut later = GRAMMAR.prefilter.search(searched, from, &mut self.room);
         let hints = later.iter().filter_map(|hit| match hit.what {
             Sign::Tool(tool) => Some((hit.place, tool)),
             _ => None,
         });
-        fragments.sightings = tools.finish(hints);
+        fragments.sightings = tool::find_sightings(searched, chunk.own.start, hints);
         let mut after_row: Option<Line<'_>> = None;
         loop {
             let is_after_row = after_row.is_some();

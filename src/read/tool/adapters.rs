@@ -8,8 +8,17 @@ use crate::model::host::{Gid, HostPort};
 use crate::wire::adapter::LinkLayer;
 
 pub const SIGN: Sign = Sign {
-    pattern: r"CA '[^'\n]+'\s*$|Infiniband device '|hca_id:\s",
-    hints: &["hca_id", "CA '", "infiniband device '"],
+    pattern: r"CA '[^'\n]+'\s*$|Infiniband device '|hca_id:\s|state:\s+PORT_",
+    hints: &[
+        "CA '",
+        "infiniband device '",
+        "hca_id:\tmlx",
+        "hca_id: mlx",
+        "port_active",
+        "port_down (",
+        "port_init (",
+        "port_armed ",
+    ],
 };
 const MAX_GIDS: usize = 1024;
 

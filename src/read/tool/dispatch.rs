@@ -139,7 +139,7 @@ impl<'a> Tools<'a> {
         let text = &carrier.message.trim_ascii().to_str_lossy();
         let host = carrier.host.and_then(|host| host.to_str().ok());
         let label = host.or_else(|| carrier.stream?.to_str().ok());
-        if self.speaker.hears(text, !sightings.is_empty()) && label.is_none() {
+        if self.speaker.hears(text) && label.is_none() {
             self.tools.iter_mut().for_each(Readers::pause);
         }
         let mut line = Line {

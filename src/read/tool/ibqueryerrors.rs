@@ -2,7 +2,20 @@
 
 use super::*;
 
-pub const SIGN: Sign = Sign { pattern: r"GUID 0x[0-9a-f]+ port \w+: \[", hints: &["GUID 0x"] };
+pub const SIGN: Sign = Sign {
+    pattern: r#"GUID 0x[0-9a-f]+ port \w+: \[|Errors for (0x[0-9a-f]+ )?""#,
+    hints: &[
+        "errors for 0x",
+        "errors for \"",
+        "[symbolerror",
+        "[linkerrorrec",
+        "[linkdowned",
+        "[portrcverrors",
+        "[portxmitdisc",
+        "[locallinkint",
+        "[excessivebuf",
+    ],
+};
 
 #[derive(Default)]
 pub struct Reader {

@@ -31,7 +31,7 @@ use self::end::{End, kind};
 use self::found::{Found, MAX_DEVICES, MAX_LISTINGS};
 use self::listing::Listing;
 use self::recognise::Sign;
-pub use self::recognise::{Search, Sighting, ToolId, long_hints};
+pub use self::recognise::{Sighting, ToolId, find_sightings, long_hints};
 use super::log;
 use crate::model::fabric::{Fabric, NodeKind, PortId};
 use crate::wire::id::{Guid, Lid};

@@ -104,13 +104,21 @@ fn heading(text: &str) -> Option<String> {
     group(&it, "ansible").or(group(&it, "pssh")).or(guessed).map(str::to_owned)
 }
 
+fn starts_listing(text: &str) -> bool {
+    let first_line = pattern!(concat!(
+        r"^(CA '|Infiniband device '|hca_id:|DEV\s+PORT|link \S+/\d|NIC statistics:|Unit\d+:",
+        r"|Operational Info)"
+    ));
+    first_line.is_match(text)
+}
+
 impl Speaker {
     pub fn host(&self) -> Option<&str> {
         self.host.as_deref()
     }
 
     /// Takes the next line, and says whether another command's output starts there.
-    pub fn hears(&mut self, text: &str, is_sighted: bool) -> bool {
+    pub fn hears(&mut self, text: &str) -> bool {
         if text.is_empty() {
             return false;
         }
@@ -129,7 +137,9 @@ impl Speaker {
             } else if announced.is_some() {
                 self.host = announced;
             }
-        } else if let Some(host) = heading(text).or(announced.filter(|_| is_rule || is_sighted)) {
+        } else if let Some(host) =
+            heading(text).or(announced.filter(|_| is_rule || starts_listing(text)))
+        {
             self.host = Some(host);
         } else {
             return false;
@@ -144,8 +154,8 @@ mod tests {
 
     fn host_after(lines: &str) -> Option<String> {
         let mut speaker = Speaker::default();
-        lines.lines().for_each(|line| _ = speaker.hears(line, false));
-        speaker.hears("CA 'mlx5_0'", true);
+        lines.lines().for_each(|line| _ = speaker.hears(line));
+        speaker.hears("CA 'mlx5_0'");
         speaker.host
     }
 

@@ -3,18 +3,23 @@
 use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use memchr::memchr2;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::*;
 use crate::read::log::WINDOW;
+use crate::read::log::line::Line;
+use crate::wire::counter::catalogue;
+
+/// How much after a quote is searched for short hints, rather than for the next quote.
+const QUOTED_STRETCH: usize = 4096;
 
 /// What only one tool prints.
 pub struct Sign {
     /// Fits a line of it.
     pub pattern: &'static str,
     /// Such a line holds one of these. One of `WINDOW` bytes or more is in lower case, and is found
-    /// together with the dialects' texts. A shorter one slows the reading of every log, the more so
-    /// the commoner its first three bytes are.
+    /// together with the dialects' texts. A shorter one is looked for only in lines with a quote.
     pub hints: &'static [&'static str],
 }
 
@@ -50,6 +55,7 @@ pub struct ToolId(u8);
 impl ToolId {
     /// It comes first, as its lines are kept from the others.
     pub(super) const OWN_REPORT: Self = Self(0);
+    const STATISTICS: Self = Self(12);
     /// A hosts file need not name `localhost`, so the start of each input is tried as one.
     const HOSTS: Self = Self(TOOLS.len() as u8 - 1);
 
@@ -75,7 +81,15 @@ fn hints() -> impl Iterator<Item = (&'static [u8], ToolId)> {
 
 /// The hints that the prefilter can look for.
 pub fn long_hints() -> impl Iterator<Item = (&'static [u8], ToolId)> {
-    hints().filter(|(hint, _)| hint.len() >= WINDOW)
+    let counters = counter_hints().map(|hint| (hint, ToolId::STATISTICS));
+    hints().filter(|(hint, _)| hint.len() >= WINDOW).chain(counters)
+}
+
+/// Lists of counters have no long heading. In their columns, a short name has blanks beside it.
+fn counter_hints() -> impl Iterator<Item = &'static [u8]> {
+    let names = catalogue().flat_map(|counter| counter.names).filter(|name| !name.contains('#'));
+    let padded = names.map(|name| format!("{name:<WINDOW$}").to_ascii_lowercase());
+    padded.map(|hint| hint.leak().as_bytes())
 }
 
 struct ShortHints {
@@ -98,63 +112,85 @@ pub struct Sighting {
     pub tool: ToolId,
 }
 
-/// Finds the sightings in a text, from some offset on.
-pub struct Search<'a> {
+fn first_quote(text: &[u8]) -> Option<usize> {
+    memchr2(b'"', b'\'', text)
+}
+
+/// The sightings in a text so far.
+struct Search<'a> {
     text: &'a [u8],
-    from: usize,
     /// A line is judged once for each tool, however many hints it holds.
     judged_up_to: [usize; TOOLS.len()],
     sightings: Vec<Sighting>,
 }
 
-impl<'a> Search<'a> {
-    /// Looks for the short hints.
-    pub fn begin(text: &'a [u8], from: usize) -> Self {
-        let mut search = Self { text, from, judged_up_to: [from; _], sightings: Vec::new() };
-        let ShortHints { finder, all } = &*SHORT_HINTS;
-        if from == 0 {
-            for (hint, tool) in all {
-                if hint.strip_prefix(b"\n").is_some_and(|rest| text.starts_with(rest)) {
-                    search.judge(0, *tool);
-                }
-            }
-            if names::starts_like_hosts_file(text) {
-                search.sightings.push(Sighting { start: 0, tool: ToolId::HOSTS });
-            }
-        }
-        let input = aho_corasick::Input::new(text).range(from.saturating_sub(1)..);
-        for found in finder.find_iter(input) {
-            // One hint may be the start of another.
-            for (_, tool) in all.iter().filter(|(hint, _)| text[found.start()..].starts_with(hint))
-            {
-                search.judge(found.end() - 1, *tool);
-            }
-        }
-        search
-    }
-
-    fn judge(&mut self, offset: usize, tool: ToolId) {
+impl Search<'_> {
+    fn judge(&mut self, offset: usize, tool: ToolId, needs_quote: bool) {
         if offset >= self.judged_up_to[tool.index()] {
-            let line = log::line::Line::around(self.text, offset);
+            let line = Line::around(self.text, offset);
             self.judged_up_to[tool.index()] = line.range.end + 1;
-            if tool.has_sign_in(line.bytes()) {
+            let may_fit = !needs_quote || first_quote(line.bytes()).is_some();
+            if may_fit && tool.has_sign_in(line.bytes()) {
                 self.sightings.push(Sighting { start: line.range.start, tool });
             }
         }
     }
 
-    /// Takes the offsets of the [`long_hints`], and returns all sightings, each in order.
-    pub fn finish(mut self, long: impl Iterator<Item = (usize, ToolId)>) -> Vec<Sighting> {
-        self.judged_up_to.fill(self.from);
-        long.for_each(|(offset, tool)| self.judge(offset, tool));
-        self.sightings.sort_unstable();
-        self.sightings
+    /// `lines` are whole.
+    fn find_short_hints(&mut self, lines: Range<usize>) {
+        let (text, ShortHints { finder, all }) = (self.text, &*SHORT_HINTS);
+        for (hint, tool) in all.iter().filter(|_| lines.start == 0) {
+            if hint.strip_prefix(b"\n").is_some_and(|rest| text.starts_with(rest)) {
+                self.judge(0, *tool, true);
+            }
+        }
+        let input = aho_corasick::Input::new(text).range(lines.start.saturating_sub(1)..lines.end);
+        for found in finder.find_iter(input) {
+            // One hint may be the start of another.
+            for (_, tool) in all.iter().filter(|(hint, _)| text[found.start()..].starts_with(hint))
+            {
+                self.judge(found.end() - 1, *tool, true);
+            }
+        }
     }
+}
+
+/// The sightings in `text` from the line at `from` on, in order. `long` are the offsets of the
+/// [`long_hints`], in order.
+pub fn find_sightings(
+    text: &[u8],
+    mut from: usize,
+    long: impl Iterator<Item = (usize, ToolId)>,
+) -> Vec<Sighting> {
+    let mut search = Search { text, judged_up_to: [from; _], sightings: Vec::new() };
+    long.for_each(|(offset, tool)| search.judge(offset, tool, false));
+    search.judged_up_to.fill(from);
+    if from == 0 && names::starts_like_hosts_file(text) {
+        search.sightings.push(Sighting { start: 0, tool: ToolId::HOSTS });
+    }
+    while let Some(quote) = first_quote(&text[from..]) {
+        let line = Line::around(text, from + quote).range;
+        from = Line::start_from(text, text.len().min(line.end + QUOTED_STRETCH));
+        search.find_short_hints(line.start..from);
+    }
+    search.sightings.sort_unstable();
+    search.sightings
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn named_tools_are_at_their_indices() {
+        for (tool, sign) in [
+            (ToolId::OWN_REPORT, own_report::SIGN),
+            (ToolId::STATISTICS, statistics::SIGN),
+            (ToolId::HOSTS, names::HOSTS_SIGN),
+        ] {
+            assert_eq!(TOOLS[tool.index()].0.pattern, sign.pattern);
+        }
+    }
 
     #[test]
     fn long_hints_are_in_the_prefilters_case() {

@@ -7,8 +7,8 @@ use crate::model::host::counter_name;
 use crate::wire::counter::Counter;
 
 pub const SIGN: Sign = Sign {
-    pattern: r"link [\w.-]+/\d+ +\w+ \d|NIC statistics:|^[> ]*(Port\d+,\d+|Unit\d+):",
-    hints: &["ink ", "nic statistics:", "Unit", ",1:"],
+    pattern: r"link [\w.-]+/\d+ +\w+ \d|NIC statistics:|\b[A-Z][\w,]+:? +\d[\d.]*[KMG]?\s*$",
+    hints: &["nic statistics:"],
 };
 
 #[derive(Default)]

@@ -94,10 +94,14 @@ fn unnumbered(name: &str) -> String {
     format!("{}#{}", name[..end].trim_end_matches(|c: char| c.is_ascii_digit()), &name[end..])
 }
 
+pub fn catalogue() -> impl Iterator<Item = &'static Counter> {
+    [others::ALL, ethernet::ALL, hfi1::ALL, mlx5::ALL, standard::ALL].into_iter().flatten()
+}
+
 static BY_NAME: LazyLock<BTreeMap<String, &Counter>> = LazyLock::new(|| {
-    let all =
-        [others::ALL, ethernet::ALL, hfi1::ALL, mlx5::ALL, standard::ALL].into_iter().flatten();
-    all.flat_map(|counter| counter.names.iter().map(move |name| (key(name), counter))).collect()
+    catalogue()
+        .flat_map(|counter| counter.names.iter().map(move |name| (key(name), counter)))
+        .collect()
 });
 
 impl Counter {
