@@ -1,6 +1,6 @@
 //! Which names, addresses, LIDs and routes are one thing. Never by DNS.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, Ipv6Addr};
 
 use super::fabric::map::Map;
@@ -120,23 +120,23 @@ impl<'a> Identities<'a> {
 
     /// Says which logs' routes could not be placed.
     pub fn misfits(&self, evidence: &Evidence) -> Option<Incident> {
-        let has_routes = |input: &&str| {
-            evidence.log.groups().iter().any(|(key, tally)| {
-                *tally.sample.input == **input
-                    && key.signature.management().is_some_and(|it| it.dr_path.is_some())
-            })
-        };
-        let inputs: Vec<&str> = self
-            .managers
-            .iter()
-            .filter(|(_, origin)| origin.is_none())
-            .map(|(input, _)| *input)
-            .take(8)
-            .filter(has_routes)
+        const MAX_NAMED: usize = 8;
+        if self.managers.values().all(Option::is_some) {
+            return None;
+        }
+        let groups = evidence.log.groups().into_iter();
+        let routed = groups
+            .filter(|(key, _)| key.signature.management().is_some_and(|it| it.dr_path.is_some()));
+        let inputs: BTreeSet<&str> = routed
+            .map(|(_, tally)| &*tally.sample.input)
+            .filter(|input| self.managers.get(input) == Some(&None))
             .collect();
+        let mut named = Vec::from_iter(inputs.iter().take(MAX_NAMED).copied()).join(", ");
+        if inputs.len() > MAX_NAMED {
+            named += &format!(" and {} more", inputs.len() - MAX_NAMED);
+        }
         let summary = format!(
-            "The routes in {} do not fit the topology, so no part is named from them. Give the subnet manager's node with --sm",
-            inputs.join(", ")
+            "The routes in {named} do not fit the topology, so no part is named from them. Give the subnet manager's node with --sm"
         );
         (!inputs.is_empty()).then(|| Incident::new(Severity::Info, Confidence::High, summary))
     }

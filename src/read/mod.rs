@@ -8,6 +8,7 @@ pub mod hex;
 pub mod hostlist;
 pub mod input;
 pub mod log;
+mod managers;
 mod pair;
 mod pattern;
 mod tool;
@@ -75,7 +76,10 @@ impl Reading<'_> {
     pub fn evidence(self, walk: impl FnOnce(&mut Walk<'_>)) -> Evidence {
         let mut log = crate::model::log::LogEvidence::default();
         let mut relayed = copies::Relayed::default();
+        let mut managers = managers::Managers::default();
         let mut summarise = |input: &InputName, item| {
+            let renamed = managers.rename(input, &item);
+            let input = renamed.as_ref().unwrap_or(input);
             match item {
                 Item::Event(event)
                     if event.instance.is_relayed && relayed.is_copy(input, &event) =>
@@ -114,4 +118,35 @@ pub fn read_stream(name: &str, mut stream: impl Read) -> Evidence {
     Reading::default().evidence(|walk| {
         let _ = walk.stream(name, &mut stream);
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_and_chunk_borders_never_change_what_tools_tell() {
+        let noise = "step 1200 | loss 2.31\n".repeat(2100);
+        let listing = include_str!("../../tests/fixtures/tools/adapters");
+        let text = [
+            include_str!("../../tests/fixtures/tools/ibnetdiscover"),
+            &format!("[root@gpu01 ~]# ibstat\r\n{listing}"),
+            include_str!("../../tests/fixtures/tools/ibqueryerrors"),
+            "error   A peer never answered\n        confidence: low\n    - status 12\n",
+            &listing.repeat(2),
+            include_str!("../../tests/fixtures/tools/names"),
+        ]
+        .join(&noise);
+        let read = |threads, chunk_bytes| {
+            let reading =
+                Reading { sharing: Sharing { threads, chunk_bytes }, ..Reading::default() };
+            let it = reading.evidence(|walk| _ = walk.stream("paste", &mut text.as_bytes()));
+            (it.fabrics, it.hosts, it.names, it.own_lines)
+        };
+        let whole = read(1, 1 << 20);
+        assert!(whole.0.len() == 2 && whole.1.len() > 1 && !whole.2.is_empty() && whole.3 == 3);
+        for (threads, chunk_bytes) in [(1, 40), (2, 97), (3, 1000), (2, 9001)] {
+            assert_eq!(read(threads, chunk_bytes), whole, "{chunk_bytes} bytes");
+        }
+    }
 }

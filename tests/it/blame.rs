@@ -271,3 +271,18 @@ fn a_hosts_file_places_peers_whose_start_is_not_in_the_log() {
     );
     assert_eq!(run.alarms()[0]["suspects"][0]["host"], "gpu09");
 }
+
+#[test]
+fn two_managers_logs_in_one_file_keep_their_own_routes() {
+    let log = |host: u16, path| {
+        let start = format!(
+            "osm_vendor_bind: Mgmt class 0x81 binding to port GUID {:#x}",
+            Tree::guid(host) + 1
+        );
+        sm(NOON, &start) + &lost(PORT_INFO, &[path; 3])
+    };
+    let (first, second) = (log(1, "0,1,5,2"), log(13, "0,1,2").replace("12:00", "18:00"));
+    let apart = verdicts(&explain_on(&Tree::default(), &[("a", &first), ("b", &second)], &[]));
+    assert!(apart.concat().contains("gpu14"), "{apart:?}");
+    assert_eq!(of_manager(&(first + &second)), apart);
+}

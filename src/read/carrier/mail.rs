@@ -8,7 +8,8 @@ const WRAP_COLUMNS: std::ops::RangeInclusive<usize> = 64..=100;
 
 /// `line` without the `> ` of its quoting, and without its indent.
 pub fn unquote(line: &[u8]) -> &[u8] {
-    let mut cursor = Cursor(line);
+    // Files that were joined leave their byte-order marks at the starts of lines.
+    let mut cursor = Cursor(line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line));
     cursor.take_while(|byte| matches!(byte, b'>' | b' ' | b'\t'));
     cursor.0
 }

@@ -52,10 +52,9 @@ impl Chunk {
     }
 }
 
-/// Colour and cursor codes, NULs and byte-order marks, and (in the group) no-break spaces.
+/// Colour and cursor codes, NULs, and (in the group) no-break spaces.
 static LITTER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)\x1b\[[0-9;?]{0,32}[A-Za-z]|\x00+|\xef\xbb\xbf|(\xc2\xa0)")
-        .expect("a valid pattern")
+    Regex::new(r"(?-u)\x1b\[[0-9;?]{0,32}[A-Za-z]|\x00+|(\xc2\xa0)").expect("a valid pattern")
 });
 
 /// Cleans `lines` in place, and returns their new length.
