@@ -33,6 +33,9 @@ pub struct HostPort {
     pub port: u8,
     pub state: Option<PortState>,
     pub physical_state: Option<String>,
+    /// Whether another listing, which may be the later one, shows it active.
+    #[serde(skip)]
+    pub is_active_elsewhere: bool,
     /// In Gb/s.
     pub rate: Option<f64>,
     pub link_layer: Option<LinkLayer>,
@@ -62,6 +65,9 @@ pub struct PcieLink {
 #[serde(default)]
 pub struct Device {
     pub name: String,
+    /// The node's, where a tool printed it. It tells whether two listings are of one host.
+    #[serde(skip)]
+    pub guid: Option<Guid>,
     pub family: Option<Family>,
     /// Adapters of one model should be alike.
     pub model: Option<String>,

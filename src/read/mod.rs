@@ -6,6 +6,7 @@ mod cursor;
 mod dialect;
 pub mod hex;
 pub mod hostlist;
+mod identify;
 pub mod input;
 pub mod log;
 mod managers;
@@ -99,6 +100,7 @@ impl Reading<'_> {
         log.fingerprints = std::mem::take(&mut evidence.log.fingerprints);
         log.drop_copies();
         copies::drop_copied_listings(&mut evidence);
+        identify::identify_hosts(&mut evidence.hosts);
         Evidence { log, ..evidence }
     }
 }

@@ -147,3 +147,33 @@ fn a_node_whose_guid_is_not_hex_is_named() {
     assert!(run.status == 2 && run.stderr.contains("GUID is not 16 hex digits"), "{run:?}");
     assert_eq!(run.json()["fabric"]["links"], 23);
 }
+
+#[test]
+fn adapters_with_other_guids_are_of_other_hosts() {
+    let listing = |state, guid| format!("root@ubuntu:~# ibstat\n{}", ibstat(state, guid));
+    let run = explain(&(listing("Active", 1) + &listing("Initializing", 2)));
+    assert!(matches!(&summaries(&run)[..], [only] if only.contains("#2 mlx5_0")), "{run:?}");
+}
+
+#[test]
+fn listings_of_one_adapter_are_of_one_host() {
+    let listing = |more| format!("hca_id:\tmlx5_0\n\tnode_guid:\t0002:c903:0000:0010\n{more}");
+    let run = explain(&(listing("") + &listing("\t\tport:\t1\n\t\t\tstate:\tPORT_ACTIVE (4)\n")));
+    assert_eq!(run.json()["hosts"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_port_that_another_listing_shows_active_is_only_a_warning() {
+    let alarms = explain(&(ibstat("Initializing", 1) + &ibstat("Active", 1))).alarms();
+    assert_eq!(alarms[0]["severity"], "warning");
+    assert!(alarms[0]["evidence"].to_string().contains("another listing shows it active"));
+}
+
+#[test]
+fn a_listing_of_one_port_or_of_states_alone_is_read() {
+    for text in
+        ["CA: 'mlx5_0'\nPort 1:\nState: Initializing\n", "CA 'mlx5_0'\n\t\tState: Initializing\n"]
+    {
+        assert_eq!(explain(&(noise(3000) + text)).alarms().len(), 1, "{text}");
+    }
+}

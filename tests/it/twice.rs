@@ -130,7 +130,9 @@ fn own_reports_add_nothing_wherever_they_stand() {
     let wanted = counts(explain(&files, &["log"]));
     for report in reports_of(&files) {
         let labelled: String = report.lines().map(|line| format!(" 3: {line}\r\n")).collect();
-        for text in [format!("{log}{report}"), format!("{labelled}{log}")] {
+        let quoted: String = report.lines().map(|line| format!("> {line}\n")).collect();
+        for text in [format!("{log}{report}"), format!("{quoted}{log}"), format!("{labelled}{log}")]
+        {
             let run = ibwhy_on(text, &["explain", "--format", "json"]);
             assert_eq!(counts(run), wanted, "{report:.200}");
         }
@@ -147,10 +149,17 @@ fn a_report_alone_gets_no_all_clear() {
 
 #[test]
 fn a_log_that_follows_a_cut_off_report_is_read() {
-    let log = "ib0: failed send event (status=12, wrid=74 vend_err 81)\n";
-    let report = ibwhy_on(log, &["explain"]).stdout;
-    let start: String = report.split_inclusive('\n').take(5).collect();
-    assert_eq!(records(&ibwhy_on(start + log, &["explain", "--format", "json"])), 1);
+    let record = "ib0: failed send event (status=12, wrid=74 vend_err 81)\n";
+    for format in ["text", "html"] {
+        let report = ibwhy_on(record, &["explain", "--format", format]).stdout;
+        for prefix in ["", "[    5.100000] ", "Mar  3 10:15:02 n3 kernel: ", " 3: "] {
+            for lines in [2, 3, 6] {
+                let start: String = report.split_inclusive('\n').take(lines).collect();
+                let run = ibwhy_on(start + prefix + record, &["explain", "--format", "json"]);
+                assert_eq!(records(&run), 1, "{format} {prefix} {lines}");
+            }
+        }
+    }
 }
 
 #[test]

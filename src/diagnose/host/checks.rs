@@ -35,9 +35,14 @@ fn state(view: &View<'_>, device: &Device, port: &HostPort) -> Found {
             "it has carried traffic",
         ),
     ];
+    // Such a port may have been repaired since.
+    let (severity, doubt) = match port.is_active_elsewhere {
+        true => (Warning, "; another listing shows it active, so check it again"),
+        false => (Error, ""),
+    };
     let text = |more: String| {
         format!(
-            "{}:{} is {:?}{}{more}",
+            "{}:{} is {:?}{}{more}{doubt}",
             device.name,
             port.port,
             port.state.unwrap_or(PortState::Down),
@@ -47,7 +52,7 @@ fn state(view: &View<'_>, device: &Device, port: &HostPort) -> Found {
     match (port.state?, uses.iter().find(|(holds, _)| *holds)) {
         (PortState::Active, _) => None,
         (PortState::Down, Some((_, why))) => Some((
-            Error,
+            severity,
             "a port that is in use is down",
             text(format!("; {why}")),
             &[&network::LOCAL_CABLE, &network::SWITCH_DOWN],
@@ -56,7 +61,7 @@ fn state(view: &View<'_>, device: &Device, port: &HostPort) -> Found {
             Some((Info, "unused ports are down", text(String::new()), &[&benign::UNUSED_PORT]))
         }
         _ => Some((
-            Error,
+            severity,
             "the link is up, and no subnet manager has activated it",
             text(String::new()),
             &[&network::NO_SM],

@@ -6,8 +6,8 @@ use super::View;
 use crate::diagnose::identity::short;
 use crate::model::counters::{Counters, keep_highest};
 use crate::model::evidence::Evidence;
+use crate::model::fabric::PortState;
 use crate::model::host::{Host, HostPort};
-use crate::wire::id::Guid;
 
 /// Which of two readings of a value stays.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,6 +26,7 @@ fn add_counters(own: &mut Counters, other: &Counters, keep: Keep) {
 
 fn add_port(port: &mut HostPort, new: &HostPort, keep: Keep) {
     if keep == Keep::Worse {
+        port.is_active_elsewhere |= [port.state, new.state].contains(&Some(PortState::Active));
         if new.state.is_some() && new.state < port.state {
             (port.state, port.physical_state) = (new.state, new.physical_state.clone());
         }
@@ -63,30 +64,11 @@ fn add_listing(host: &mut Host, other: &Host) {
     }
 }
 
-fn own_name(host: &Host) -> &str {
-    if host.is_named() { short(&host.name) } else { &host.name }
-}
-
-fn guids(host: &Host) -> impl Iterator<Item = Guid> {
-    host.ports().filter_map(|(_, port)| port.guid).filter(|guid| guid.0 != 0)
-}
-
-/// A listing that names no host goes with another that shows one of its ports.
 fn by_host(evidence: &Evidence) -> BTreeMap<&str, Vec<&Host>> {
-    let mut hosts: Vec<&Host> = evidence.hosts.iter().map(|(_, host)| host).collect();
-    hosts.sort_by_key(|host| !host.is_named());
-    let mut owners: BTreeMap<Guid, &str> = BTreeMap::new();
-    let mut aliases: BTreeMap<&str, &str> = BTreeMap::new();
-    for host in hosts.iter().filter(|host| !host.is_whole) {
-        let owner = guids(host).find_map(|guid| owners.get(&guid)).filter(|_| !host.is_named());
-        let name =
-            *aliases.entry(own_name(host)).or_insert(owner.copied().unwrap_or(own_name(host)));
-        guids(host).for_each(|guid| _ = owners.entry(guid).or_insert(name));
-    }
     let mut readings: BTreeMap<&str, Vec<&Host>> = BTreeMap::new();
-    for host in hosts {
-        let name = own_name(host);
-        readings.entry(aliases.get(name).copied().unwrap_or(name)).or_default().push(host);
+    for (_, host) in &evidence.hosts {
+        let name = if host.is_named() { short(&host.name) } else { &host.name };
+        readings.entry(name).or_default().push(host);
     }
     readings
 }

@@ -126,6 +126,7 @@ fn port(root: &Path, device: &Path, port: u8, failures: &mut Failures) -> HostPo
         .into_iter()
         .filter_map(|index| number::parse::<u16>(&file(&format!("pkeys/{index}"))?));
     HostPort {
+        is_active_elsewhere: false,
         port,
         state: leading(&folder.join("state")).and_then(PortState::of_code),
         physical_state: file("phys_state")

@@ -8,9 +8,10 @@ use crate::model::host::{Gid, HostPort};
 use crate::wire::adapter::LinkLayer;
 
 pub const SIGN: Sign = Sign {
-    pattern: r"CA '[^'\n]+'\s*$|Infiniband device '|hca_id:\s|state:\s+PORT_",
+    pattern: r"CA:? '[^'\n]+'\s*$|Infiniband device '|hca_id:\s|state:\s+PORT_",
     hints: &[
         "CA '",
+        "CA: '",
         "infiniband device '",
         "hca_id:\tmlx",
         "hca_id: mlx",
@@ -60,7 +61,7 @@ fn read_port_field(port: &mut HostPort, key: &str, value: &str) -> Option<()> {
 impl Tool for Reader {
     fn line(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()> {
         let listing = &mut self.listing;
-        if let Some(it) = pattern!(r"^(?:CA '|Infiniband device '|hca_id:\s*)(?<device>[A-Za-z0-9_.-]+)(?:' port (?<port>[0-9]+))?").captures(line.text) {
+        if let Some(it) = pattern!(r"^(?:CA:? '|Infiniband device '|hca_id:\s*)(?<device>[A-Za-z0-9_.-]+)(?:' port (?<port>[0-9]+))?").captures(line.text) {
             listing.open(&it[0], &it["device"], line, found);
             listing.port = parsed(&it, "port");
             return Some(());
@@ -71,8 +72,15 @@ impl Tool for Reader {
         let device = listing.device_mut()?;
         match (key.as_str(), key.strip_prefix("port ").unwrap_or(value).parse()) {
             ("firmware version" | "fw ver", _) => set(&mut device.firmware, Some(value.into())),
+            ("node guid", _) => set(&mut device.guid, value.replace(':', "").parse().ok()),
             ("ca type" | "board id", _) => set(&mut device.model, Some(value.into())),
             (key, Ok(port)) if key == "port" || value.is_empty() => listing.port = Some(port),
+            // `grep` may have left only the devices and their ports' states.
+            ("state", _) if port.is_none() => {
+                let next = u8::try_from(device.ports.len() + 1).ok()?;
+                let state = PortState::named(value)?;
+                device.port_mut(next).state = Some(state);
+            }
             (key, _) => read_port_field(device.port_mut(port?), key, value)?,
         }
         Some(())

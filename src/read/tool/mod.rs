@@ -30,6 +30,7 @@ pub use self::dispatch::{LEAD, Tools};
 use self::end::{End, kind};
 use self::found::{Found, MAX_DEVICES, MAX_LISTINGS};
 use self::listing::Listing;
+pub use self::listing::name_by_path;
 use self::recognise::Sign;
 pub use self::recognise::{Sighting, ToolId, find_sightings, long_hints};
 use super::log;

@@ -25,6 +25,8 @@ pub const SIGN: Sign = Sign {
 /// As ibwhy writes it, and as Python writes it again.
 const JSON_STARTS: [&str; 2] = [r#"{"schema":1,"incidents":["#, r#"{"schema": 1, "incidents": ["#];
 const METRIC: &str = r"^(?:# (?:HELP|TYPE) )?ibwhy_[a-z_]+[{ ]";
+/// The least that a report indents by.
+const INDENT: &[u8] = b"  ";
 const HTML_HEAD: &str = r#"content="default-src 'none'; style-src 'unsafe-inline'"><title>"#;
 /// The most lines that a headline takes, with the line of times and counts below it.
 const HEADLINE_LINES: usize = 8;
@@ -40,97 +42,101 @@ pub fn is_json(line: &[u8]) -> bool {
 enum Part {
     #[default]
     None,
-    /// Lines that are indented further than this belong to it.
-    Block(usize),
+    /// Indented lines belong to it.
+    Block,
     /// A block whose indents were lost in pasting. An empty line ends it.
     FlatBlock,
-    /// A sentence of the footer that goes on in the next line.
-    Sentence,
     Page,
+}
+
+/// What stands before a report's lines: nothing, mail's quoting, a label or a time.
+#[derive(Default)]
+struct Margin(Vec<u8>);
+
+impl Margin {
+    fn of(line: &[u8]) -> Self {
+        Self(line[..line.len() - Carrier::peel(line).message.len()].to_vec())
+    }
+
+    /// Whether `line` has this margin, with other numbers perhaps, and is indented beyond it.
+    fn indents(&self, line: &[u8]) -> bool {
+        let is_alike = |(a, b): (&u8, &u8)| a == b || a.is_ascii_digit() && b.is_ascii_digit();
+        line.get(self.0.len()..).is_some_and(|rest| rest.starts_with(INDENT))
+            && self.0.iter().zip(line).all(is_alike)
+    }
 }
 
 #[derive(Default)]
 pub struct Reader {
     part: Part,
-    /// The label of the line that began the part.
+    /// Of the line that began the part.
     label: String,
+    margin: Margin,
 }
 
-/// A line's message, and the white space before that.
-struct Indented<'a> {
-    indent: usize,
-    text: &'a [u8],
+fn message(line: &[u8]) -> &[u8] {
+    Carrier::peel(line).message.trim_ascii_end()
 }
 
-impl<'a> Indented<'a> {
-    fn of(line: &'a [u8]) -> Self {
-        let text = Carrier::peel(line).message;
-        let prefix = &line[..line.len() - text.len()];
-        let blanks = prefix.split(|byte| !matches!(byte, b' ' | b'\t')).map(<[u8]>::len);
-        // A launcher pads its label too, but by as much on every line.
-        Self { indent: blanks.sum(), text: text.trim_ascii_end() }
+fn starts_footer(line: &[u8]) -> bool {
+    let start = pattern!(concat!(
+        r"^(?:No RDMA failure found\.|Cannot tell: not everything could be read",
+        r"|Read [\d,]+ lines? in [\d,]+ files?, with |Checked [\d,]+ adapters? on ",
+        r"|Not understood: [\d,]+ lines? that may tell)"
+    ));
+    message(line).to_str().is_ok_and(|text| start.is_match(text))
+}
+
+fn gives_confidence(line: &[u8]) -> bool {
+    let levels = ["confidence: high", "confidence: medium", "confidence: low"];
+    levels.iter().any(|level| line.trim_ascii_end().ends_with_str(level))
+}
+
+fn following<'a>(line: &Line<'a>) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    line.raw.following().map(|next| next.bytes())
+}
+
+impl Reader {
+    /// Other programs start lines with a severity too, so the lines below must bear it out.
+    fn block_under_headline(&self, line: &Line<'_>) -> Option<Part> {
+        let below = || following(line).take(HEADLINE_LINES);
+        let leads_to_footer = || following(line).take(NOTE_LINES).any(starts_footer);
+        let is_padded =
+            ["error   ", "warning ", "info    "].iter().any(|it| line.text.starts_with(it));
+        if below().take_while(|next| self.margin.indents(next)).any(gives_confidence) {
+            Some(Part::Block)
+        } else if below().take(2).any(gives_confidence) && !is_cut_off(line) {
+            Some(Part::FlatBlock)
+        } else {
+            (is_padded && leads_to_footer()).then_some(Part::Block)
+        }
     }
 
-    fn starts_footer(&self) -> bool {
-        let start = pattern!(concat!(
-            r"^(?:No RDMA failure found\.|Cannot tell: not everything could be read",
-            r"|Read [\d,]+ lines? in [\d,]+ files?, with |Checked [\d,]+ adapters? on ",
-            r"|Not understood: [\d,]+ lines? that may tell)"
-        ));
-        self.text.to_str().is_ok_and(|text| start.is_match(text))
-    }
-
-    fn gives_confidence(&self) -> bool {
-        let levels = ["confidence: high", "confidence: medium", "confidence: low"];
-        levels.iter().any(|level| self.text.ends_with_str(level))
-    }
-}
-
-fn following<'a>(line: &Line<'a>) -> impl Iterator<Item = Indented<'a>> + use<'a> {
-    line.raw.following().map(|next| Indented::of(next.bytes()))
-}
-
-/// Other programs start lines with a severity too, so the lines below must bear it out.
-fn block_under_headline(line: &Line<'_>, own: &Indented<'_>) -> Option<Part> {
-    let mut below = following(line).take(HEADLINE_LINES).take_while(|next| !next.text.is_empty());
-    if !is_padded(line.text) {
-        return below.take(2).any(|next| next.gives_confidence()).then_some(Part::FlatBlock);
-    }
-    let is_incident = below
-        .find(|next| next.indent <= own.indent || next.gives_confidence())
-        .is_some_and(|next| next.gives_confidence());
-    let is_own = is_incident || following(line).take(NOTE_LINES).any(|next| next.starts_footer());
-    let is_flat = following(line).next().is_some_and(|next| next.indent <= own.indent);
-    is_own.then_some(if is_incident && is_flat { Part::FlatBlock } else { Part::Block(own.indent) })
-}
-
-/// The part that `line` starts, if any.
-fn part_starting_at(line: &Line<'_>, own: &Indented<'_>) -> Option<Part> {
-    let has_incidents = |next: Indented<'_>| next.text.starts_with(br#""incidents": ["#);
-    if matches!(line.text.split_once(' '), Some(("error" | "warning" | "info", _))) {
-        block_under_headline(line, own)
-    } else if own.starts_footer() {
-        Some(after_sentence(own))
-    } else if is_json(own.text) || pattern!(METRIC).is_match(line.text) {
-        Some(Part::None)
-    } else if line.text == r#""schema": 1,"# && following(line).next().is_some_and(has_incidents) {
-        Some(Part::Block(own.indent.checked_sub(1)?))
-    } else {
-        line.text.contains(HTML_HEAD).then_some(Part::Page)
+    /// The part that `line` starts, if any.
+    fn part_starting_at(&mut self, line: &Line<'_>) -> Option<Part> {
+        line.label.clone_into(&mut self.label);
+        self.margin = Margin::of(line.raw.bytes());
+        let has_incidents = |next| message(next).starts_with(br#""incidents": ["#);
+        if matches!(line.text.split_once(' '), Some(("error" | "warning" | "info", _))) {
+            self.block_under_headline(line)
+        } else if starts_footer(line.raw.bytes()) {
+            Some(if line.text.ends_with(':') { Part::Block } else { Part::None })
+        } else if is_json(line.text.as_bytes()) || pattern!(METRIC).is_match(line.text) {
+            Some(Part::None)
+        } else if line.text == r#""schema": 1,"#
+            && following(line).next().is_some_and(has_incidents)
+        {
+            self.margin.0.truncate(self.margin.0.strip_suffix(INDENT)?.len());
+            Some(Part::Block)
+        } else {
+            line.text.contains(HTML_HEAD).then_some(Part::Page)
+        }
     }
 }
 
-/// Whether a headline's text starts in the column where a report puts it.
-fn is_padded(text: &str) -> bool {
-    ["error   ", "warning ", "info    "].iter().any(|lead| text.starts_with(lead))
-}
-
-fn after_sentence(line: &Indented<'_>) -> Part {
-    match line.text.last() {
-        Some(b'.') => Part::None,
-        Some(b':') => Part::Block(line.indent),
-        _ => Part::Sentence,
-    }
+/// With no indents, only the footer shows that a report goes on to its end.
+fn is_cut_off(line: &Line<'_>) -> bool {
+    !following(line).any(starts_footer)
 }
 
 impl Tool for Reader {
@@ -139,25 +145,15 @@ impl Tool for Reader {
         if is_anothers && !matches!(self.part, Part::None | Part::Page) {
             return None;
         }
-        let own = Indented::of(line.raw.bytes());
         self.part = match std::mem::take(&mut self.part) {
             Part::Page if line.text.contains("</html>") => Part::None,
-            Part::Page => Part::Page,
-            _ if own.text.is_empty() => return None,
-            Part::Block(indent) if own.indent > indent => Part::Block(indent),
+            // Each of its lines closes an element or a rule of style.
+            Part::Page if line.text.contains("</") || line.text.ends_with("; }") => Part::Page,
+            _ if line.text.is_empty() => return None,
+            Part::Block if self.margin.indents(line.raw.bytes()) => Part::Block,
             Part::FlatBlock => Part::FlatBlock,
-            Part::Sentence => after_sentence(&own),
-            _ => {
-                line.label.clone_into(&mut self.label);
-                part_starting_at(line, &own)?
-            }
+            _ => self.part_starting_at(line)?,
         };
         Some(())
-    }
-
-    fn pause(&mut self) {
-        if self.part != Part::Page {
-            self.part = Part::None;
-        }
     }
 }

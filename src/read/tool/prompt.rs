@@ -14,11 +14,16 @@ const ELSEWHERE: &str = concat!(
 /// The options of ssh that take a value, from ssh(1).
 const SSH_OPTIONS_WITH_VALUE: &str = "BbcDEeFIiJLlmOoPpQRSWw";
 
+/// How many lines, such as rules and titles, may stand between a heading and its listing.
+const HEADING_REACH: usize = 3;
+
 #[derive(Default)]
 pub struct Speaker {
     host: Option<String>,
-    /// A name that stood alone on the line before, as `hostname` and `echo $node` print it.
-    announced: Option<String>,
+    /// A prompt speaks for one command, and a heading for all below it.
+    is_of_prompt: bool,
+    /// A word that may name the host of a listing just below, and for how many more lines.
+    guess: Option<(String, usize)>,
     follows_rule: bool,
 }
 
@@ -28,14 +33,16 @@ fn is_host(name: &str) -> bool {
         && !name.starts_with("localhost")
 }
 
-/// Any word may head a section, so only a numbered one passes for a host.
+/// Any word may head a section, so only one that is numbered as nodes are passes for a host.
 fn is_numbered_host(name: &str) -> bool {
-    is_host(name)
-        && name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.contains(|c: char| c.is_ascii_digit())
-        && !name.contains('_')
+    let other = pattern!(concat!(
+        r"^(port|unit|step|run|test|rank|case|try|ipv|python|cuda|ofed|rhel|centos|rocky|alma|sles",
+        r"|ubuntu|debian|fedora|cx|connectx|bluefield)-?[0-9]+$|^[abhlv][12]00$"
+    ));
+    name.starts_with(|c: char| c.is_ascii_lowercase())
+        && pattern!(r"^[a-z0-9-]*[0-9]([a-z]|-[a-z0-9-]+)?(\.[a-z][a-z0-9.-]*)?$").is_match(name)
         && DeviceName::classify(name.as_bytes()).is_none()
-        && !pattern!(r"(?i)^(port|unit|step|run|test|hfi1stats|ibdiagnet)[0-9]*$").is_match(name)
+        && !other.is_match(name)
 }
 
 fn ssh_target(command: &str) -> Option<&str> {
@@ -69,44 +76,68 @@ fn host_of_command<'a>(prompted: Option<&'a str>, command: &'a str) -> Option<&'
     .filter(|host| is_host(host))
 }
 
-/// The host, if any, and the command after a prompt of bash, zsh or tcsh.
+/// The host, if any, and the command after a prompt of bash, zsh or tcsh. Mail archives spell out
+/// the `@`.
 fn prompt(text: &str) -> Option<(Option<&str>, &str)> {
-    if !text.contains(['#', '$', '%', '>']) {
+    if text.is_ascii() && !text.contains(['#', '$', '%', '>']) {
         return None;
     }
-    let it = pattern!(concat!(
-        r"^(?:\([^)]*\) *)?(?:\[(?:[0-9: ]+ )?[\w.\\-]+@(?<bracketed>[\w.-]+)[^\]]*\] ?[#$%]",
+    let named = pattern!(concat!(
+        r"^(?:\([^)]*\) *|\[[^\]@]*\] *)?",
+        r"(?:\[(?:[0-9: ]+ )?[\w.\\-]+?(?:@|_at_| at )(?<bracketed>[\w.-]+)[^\]]*\] ?[#$%]",
         r"|[\w.\\-]+@(?<plain>[\w.-]+)(?:[: ] ?[~/][^#$%>]*| \S+ )? ?[#$%>]",
         r"|(?<suse>[\w.-]+):[~/]\S* ?[#$>]|\$ )(?<command>.*)$"
-    ))
-    .captures(text)?;
-    let host = ["bracketed", "plain", "suse"].iter().find_map(|name| group(&it, name));
-    Some((host, group(&it, "command")?.trim()))
+    ));
+    if let Some(it) = named.captures(text) {
+        let host = ["bracketed", "plain", "suse"].iter().find_map(|name| group(&it, name));
+        return Some((host, group(&it, "command")?.trim()));
+    }
+    // Any other prompt shows in the command after it.
+    let start = pattern!(LOCAL_TOOLS).find(text)?.start();
+    let is_typed = pattern!(r"[#$%>~❯➜] *(sudo +)?(/\S*/)?$").is_match(&text[..start]);
+    is_typed.then_some((None, &text[start..]))
 }
 
-/// The host that a heading of ansible, pssh, `tail` or a loop names. A file goes by its path.
+/// The host that a heading of ansible or pssh names. With `tail`, the file stands for it.
 fn heading(text: &str) -> Option<String> {
     if let Some(file) = text.strip_prefix("==> ").and_then(|rest| rest.strip_suffix(" <==")) {
-        return Some(listing::name_by_path(file));
-    }
-    let is_likely = text.starts_with(['=', '-', '#', '*', '[', 'H', 'h', 'N', 'n']);
-    if !is_likely && !text.ends_with(">>") {
+        return Some(name_by_path(file));
+    } else if !text.starts_with('[') && !text.ends_with(">>") {
         return None;
     }
     let it = pattern!(concat!(
         r"^(?:(?<ansible>[\w.-]+) \| (?:CHANGED|SUCCESS|FAILED) \| rc=[0-9]+ >>",
-        r"|\[[0-9]+\] [0-9:]{8} \[(?:SUCCESS|FAILURE)\] (?:\S+@)?(?<pssh>[\w.-]+).*",
-        r"|[=#*-]+ *(?i:(?:host|node)(?:name)?:? +)?(?<loop>[\w.-]*[A-Za-z0-9]):? *[=#*-]*",
-        r"|(?i:host|node)(?:name)?:? +(?<named>[\w.-]+):?)$"
+        r"|\[[0-9]+\] [0-9:]{8} \[(?:SUCCESS|FAILURE)\] (?:\S+@)?(?<pssh>[\w.-]+).*)$"
     ))
     .captures(text)?;
-    let guessed = group(&it, "loop").or(group(&it, "named")).filter(|it| is_numbered_host(it));
-    group(&it, "ansible").or(group(&it, "pssh")).or(guessed).map(str::to_owned)
+    group(&it, "ansible").or(group(&it, "pssh")).map(str::to_owned)
+}
+
+/// The host that a line may name, as `hostname`, a loop's `echo` or a person writes it.
+fn guessed_host(text: &str) -> Option<&str> {
+    let bare = text.trim_matches(['=', '#', '*', '-', ':', ' ']);
+    let name = match bare.split_once(' ') {
+        None => bare,
+        Some((word, name)) => {
+            let is_lead = |lead: &&str| word.trim_end_matches(':').eq_ignore_ascii_case(lead);
+            ["on", "from", "host", "hostname", "node"].into_iter().find(is_lead)?;
+            name.trim_start()
+        }
+    };
+    is_numbered_host(name).then_some(name)
+}
+
+/// The hosts that `clush -b` and `dshbak` put between two rules, perhaps with their number.
+fn host_set(text: &str) -> Option<&str> {
+    let name = text.split(" (").next()?;
+    let first = name.split(['[', ',']).next()?;
+    (!name.contains(' ') && (name.ends_with(']') && is_host(first) || is_numbered_host(first)))
+        .then_some(name)
 }
 
 fn starts_listing(text: &str) -> bool {
     let first_line = pattern!(concat!(
-        r"^(CA '|Infiniband device '|hca_id:|DEV\s+PORT|link \S+/\d|NIC statistics:|Unit\d+:",
+        r"^(CA:? '|Infiniband device '|hca_id:|DEV\s+PORT|link \S+/\d|NIC statistics:|Unit\d+:",
         r"|Operational Info)"
     ));
     first_line.is_match(text)
@@ -117,6 +148,10 @@ impl Speaker {
         self.host.as_deref()
     }
 
+    fn set(&mut self, host: Option<String>, is_of_prompt: bool) {
+        (self.host, self.is_of_prompt, self.guess) = (host, is_of_prompt, None);
+    }
+
     /// Takes the next line, and says whether another command's output starts there.
     pub fn hears(&mut self, text: &str) -> bool {
         if text.is_empty() {
@@ -124,24 +159,28 @@ impl Speaker {
         }
         let is_rule = text.len() >= 8 && text.bytes().all(|byte| byte == b'-');
         let follows_rule = std::mem::replace(&mut self.follows_rule, is_rule);
-        // `clush -b` and `dshbak` put the hosts, and perhaps their number, between two rules.
-        let name = text.split(" (").next().unwrap_or(text).trim_end_matches(':');
-        let first = name.split(['[', ',']).next().unwrap_or(name);
-        let is_set = follows_rule && !name.contains(' ') && name.ends_with(']') && is_host(first);
-        let is_name = is_set || !name.contains(' ') && is_numbered_host(first);
-        let announced = std::mem::replace(&mut self.announced, is_name.then(|| name.to_owned()));
+        let guess = self.guess.take().filter(|(_, reach)| *reach > 0);
         if let Some((host, command)) = prompt(text) {
-            // A bare prompt says nothing against the heading above it.
             if host.is_some() || pattern!(ELSEWHERE).is_match(command) {
-                self.host = host_of_command(host, command).map(str::to_owned);
-            } else if announced.is_some() {
-                self.host = announced;
+                self.set(host_of_command(host, command).map(str::to_owned), true);
+            } else if guess.is_some() || self.is_of_prompt {
+                self.set(guess.map(|(host, _)| host), false);
             }
-        } else if let Some(host) =
-            heading(text).or(announced.filter(|_| is_rule || starts_listing(text)))
-        {
-            self.host = Some(host);
+        } else if let Some(host) = heading(text) {
+            self.set(Some(host), false);
+        } else if guess.is_some() && starts_listing(text) {
+            self.set(guess.map(|(host, _)| host), false);
         } else {
+            let named =
+                if follows_rule { host_set(text) } else { None }.or_else(|| guessed_host(text));
+            self.guess = match named {
+                Some(host) => Some((host.to_owned(), HEADING_REACH)),
+                None => guess.map(|(host, reach)| (host, reach - 1)),
+            };
+            // Whatever follows is no longer the last host's, even if the guess is not borne out.
+            if named.is_some() {
+                self.host = None;
+            }
             return false;
         }
         true
@@ -172,6 +211,9 @@ mod tests {
             "=== gpu01 ===\n--- ibstat ---",
             "## Node: gpu01\n$ ibstat",
             "$ hostname\ngpu01\n$ ibstat",
+            "[root@n1 ~]# ibstat\nOn gpu01:\n# ibstat",
+            "[Tue Mar 03 10:00] root@gpu01:~# ibstat",
+            "[root_at_gpu01 ~]# ibstat",
             "gpu01 | CHANGED | rc=0 >>",
             "[2] 10:15:02 [SUCCESS] gpu01",
             "[root@head ~]# for n in $all; do echo $n; ssh $n ibstat; done\ngpu01",
@@ -192,6 +234,11 @@ mod tests {
             "[root@head ~]# mlxlink -d lid-12 -p 3",
             "[root@localhost ~]# ibstat",
             "=== gpu01 ===\n[root@head ~]# kubectl exec train-3 -- ibstat",
+            "[root@n1 ~]# ibstat\nsh-4.4# ibstat",
+            "[root@n1 ~]# ibstat\n➜  ~ ibstat",
+            "#ibdev2netdev",
+            "### H100\n## rhel9\n## ubuntu22.04\nConnectX-6:",
+            "## gpu01\nsome\nwords\nof\nprose",
             "=== mlx5_0 ===\nib0",
         ] {
             assert_eq!(host_after(lines), None, "{lines}");

@@ -1,0 +1,70 @@
+//! Which of the tools' listings are of one host, going by their adapters' GUIDs.
+
+use std::collections::BTreeMap;
+
+use super::tool::name_by_path;
+use crate::model::InputName;
+use crate::model::host::{Device, Host};
+use crate::wire::id::Guid;
+
+/// Some adapters report zero.
+fn guids(device: &Device) -> impl Iterator<Item = Guid> {
+    let of_ports = device.ports.iter().filter_map(|port| port.guid);
+    device.guid.into_iter().chain(of_ports).filter(|guid| guid.0 != 0)
+}
+
+fn are_different(a: &Device, b: &Device) -> bool {
+    let differ = |a: Option<Guid>, b: Option<Guid>| a.zip(b).is_some_and(|(a, b)| a != b);
+    let mut pairs = a.ports.iter().zip(&b.ports).filter(|(a, b)| a.port == b.port);
+    differ(a.guid, b.guid) || pairs.any(|(a, b)| differ(a.guid, b.guid))
+}
+
+/// Hosts may share a name, and a prompt may have been missed. A listing that gives a host's device
+/// another GUID is of another host, and goes by its file.
+fn part_namesakes(listings: &mut [&mut (InputName, Host)]) {
+    let mut known: BTreeMap<(String, String), Device> = BTreeMap::new();
+    let mut parted: BTreeMap<InputName, usize> = BTreeMap::new();
+    for (input, host) in listings.iter_mut().map(|it| &mut **it).filter(|it| it.1.is_named()) {
+        let name = host.name.split('.').next().filter(|name| name.parse::<u8>().is_err());
+        let key = |device: &Device| (name.unwrap_or(&host.name).to_owned(), device.name.clone());
+        let is_another =
+            |device| known.get(&key(device)).is_some_and(|it| are_different(it, device));
+        if host.devices.iter().any(is_another) {
+            let count = parted.entry(input.clone()).or_insert(1);
+            *count += 1;
+            host.name = format!("{}#{count}", name_by_path(input));
+        } else {
+            for device in host.devices.iter().filter(|device| guids(device).next().is_some()) {
+                known.entry(key(device)).or_insert_with(|| device.clone());
+            }
+        }
+    }
+}
+
+/// A listing that names no host takes the name of another that shows one of its adapters.
+fn join_unnamed(listings: &mut [&mut (InputName, Host)]) {
+    listings.sort_by_key(|(_, host)| !host.is_named());
+    let mut owners: BTreeMap<Guid, String> = BTreeMap::new();
+    let mut aliases: BTreeMap<String, String> = BTreeMap::new();
+    for (_, host) in listings.iter().map(|it| &**it) {
+        let own = || host.devices.iter().flat_map(guids);
+        let owner = own().find_map(|guid| owners.get(&guid)).filter(|_| !host.is_named());
+        if let Some(owner) = owner {
+            aliases.entry(host.name.clone()).or_insert_with(|| owner.clone());
+        }
+        let name = aliases.get(&host.name).unwrap_or(&host.name);
+        own().for_each(|guid| _ = owners.entry(guid).or_insert_with(|| name.clone()));
+    }
+    for (_, host) in listings.iter_mut().map(|it| &mut **it) {
+        if let Some(alias) = aliases.get(&host.name) {
+            host.name.clone_from(alias);
+        }
+    }
+}
+
+/// Gives the listings of one host one name, and those of different hosts different names.
+pub fn identify_hosts(hosts: &mut [(InputName, Host)]) {
+    let mut listings: Vec<_> = hosts.iter_mut().filter(|(_, host)| !host.is_whole).collect();
+    part_namesakes(&mut listings);
+    join_unnamed(&mut listings);
+}
