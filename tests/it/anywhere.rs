@@ -69,7 +69,7 @@ fn routes_and_a_hosts_file_are_found_below_a_long_log() {
 
     let failure = "gpu07:4:5 [2] net_ib.cc:9 NCCL WARN NET/IB : Got completion from peer \
                    192.0.2.8<41002> with error 12, opcode 0, len 0, vendor err 129 (Recv)\n";
-    let hosts = "127.0.0.1 localhost\n192.0.2.8 gpu08\n$ ip neigh\n192.0.2.8 dev eth0 FAILED\n";
+    let hosts = "127.0.0.1 localhost\n# rdma network\n192.0.2.8 gpu08\n$ ip neigh\n192.0.2.8 dev eth0 FAILED\n";
     let report = explain(&[failure, &noise(7000), hosts].concat()).stdout;
     assert!(report.contains("gpu08") && !report.contains("\"dev\""), "{report}");
 }

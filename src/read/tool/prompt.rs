@@ -4,8 +4,10 @@ use super::*;
 use crate::wire::adapter::DeviceName;
 
 /// They tell of the host that they run on.
-const LOCAL_TOOLS: &str =
-    r"\b(ibstat|ibstatus|ibv_devinfo|show_gids|rdma|ethtool|hfi1stats|mlxlink|mstlink)\b";
+const LOCAL_TOOLS: &str = concat!(
+    r"\b(ibstat|ibstatus|ibv_devinfo|show_gids|ethtool|hfi1stats|mlxlink|mstlink)\b",
+    r"|\brdma( +-\w+)* +stat",
+);
 /// A command with one of these shows another host's output, or another node's port.
 const ELSEWHERE: &str = concat!(
     r"\b(ssh|rsh|pdsh|clush|pssh|xdsh|psh|srun|mpirun|mpiexec|flux|ansible|kubectl|oc|cmsh)\b",
