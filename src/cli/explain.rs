@@ -9,8 +9,8 @@ use nodeset::NodeSet;
 use super::Outcome;
 use super::inputs::{InputArgs, complain_of_problems};
 use super::output;
-use crate::diagnose::identity::short;
 use crate::model::evidence::{Evidence, Problem};
+use crate::model::host::short;
 use crate::model::incident::Severity;
 use crate::read::hostlist;
 use crate::report::{self, Report};
@@ -100,11 +100,7 @@ fn note_missing(expected: &NodeSet, evidence: &mut Evidence) {
     let found: Vec<String> = expected.iter().filter(|it| present.contains(short(it))).collect();
     let missing = expected.difference(&found.join(",").parse().unwrap_or_default());
     if !missing.is_empty() {
-        evidence.problems.push(Problem {
-            file: missing.to_string(),
-            reason: "no bundle among the inputs".to_owned(),
-            skipped: false,
-        });
+        evidence.problems.push(Problem::new(missing, "no bundle among the inputs"));
     }
 }
 

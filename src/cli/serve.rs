@@ -84,8 +84,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     let complain = |error: anyhow::Error| output::complain(&format!("{error:#}"));
     let kernel = args.source.sysfs.is_none().then(|| open(&kernel_log::DEVICE.into()));
     if let Some(Err(error)) = &kernel {
-        let (file, reason) = (kernel_log::DEVICE.to_owned(), error.root_cause().to_string());
-        base.problems.push(Problem { file, reason, skipped: false });
+        base.problems.push(Problem::new(kernel_log::DEVICE, error.root_cause()));
     }
     let mut watch = Watch::new(base, args.inputs.window()?, Timestamp::now());
     if let Some(kernel) = kernel {

@@ -1,7 +1,7 @@
 //! Which names, addresses, LIDs and routes are one thing. Never by DNS.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::Ipv6Addr;
 
 use super::fabric::map::Map;
 use super::host::Hosts;
@@ -11,6 +11,7 @@ use crate::model::event::Signature;
 use crate::model::evidence::Evidence;
 use crate::model::fabric::PortId;
 use crate::model::fact::Claim;
+use crate::model::host::short;
 use crate::model::incident::{Confidence, Incident, Severity};
 use crate::model::source::Source;
 use crate::wire::adapter::DeviceName;
@@ -18,13 +19,6 @@ use crate::wire::id::Guid;
 
 /// IPv6 sets this bit of a GUID when it makes an address of it.
 const UNIVERSAL_BIT: u64 = 0x02 << 56;
-
-/// `node7.example.org` as `node7`. An address stays whole.
-pub fn short(host: &str) -> &str {
-    let is_address = host.contains(':')
-        || host.starts_with(|c: char| c.is_ascii_digit()) && host.parse::<IpAddr>().is_ok();
-    if is_address { host } else { host.split('.').next().unwrap_or(host) }
-}
 
 pub struct Identities<'a> {
     pub map: Map<'a>,

@@ -105,3 +105,9 @@ pub struct Problem {
     /// Whether it only lay in a folder or archive and is of a kind that holds no evidence.
     pub skipped: bool,
 }
+
+impl Problem {
+    pub(crate) fn new(file: impl ToString, reason: impl ToString) -> Self {
+        Self { file: file.to_string(), reason: reason.to_string(), skipped: false }
+    }
+}

@@ -169,6 +169,13 @@ impl Host {
     }
 }
 
+/// `node7.example.org` as `node7`. An address stays whole.
+pub fn short(host: &str) -> &str {
+    let is_address = host.contains(':')
+        || host.starts_with(|c: char| c.is_ascii_digit()) && host.parse::<IpAddr>().is_ok();
+    if is_address { host } else { host.split('.').next().unwrap_or(host) }
+}
+
 /// A counter's name as reports give it: hfi1's `,32` says only how wide its source is.
 pub fn counter_name(name: &str) -> Name {
     name.trim_end_matches(",32").into()

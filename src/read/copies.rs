@@ -66,11 +66,13 @@ fn host_hash(host: &Host) -> Option<u64> {
         || host.devices.iter().any(|device| device.guid.is_some())
         || counters
             .any(|it| it.values().any(|value| *value > LARGE && !(value + 1).is_power_of_two()));
+    if !host.is_named() && !is_distinct {
+        return None;
+    }
     let name = Some(&host.name).filter(|_| host.is_named());
     let guid = host.devices.first().and_then(|device| device.guid);
     let devices = serde_json::to_vec(&host.devices).ok()?;
-    (name.is_some() || is_distinct)
-        .then(|| FxBuildHasher.hash_one((name, host.taken, guid, devices)))
+    Some(FxBuildHasher.hash_one((name, host.taken, guid, devices)))
 }
 
 fn are_same_host(a: &Host, b: &Host) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::tool::name_by_path;
 use crate::model::InputName;
-use crate::model::host::{Device, Host};
+use crate::model::host::{Device, Host, short};
 use crate::wire::id::Guid;
 
 /// Some adapters report zero.
@@ -25,8 +25,7 @@ fn part_namesakes(listings: &mut [&mut (InputName, Host)]) {
     let mut known: BTreeMap<(String, String), Device> = BTreeMap::new();
     let mut parted: BTreeMap<InputName, usize> = BTreeMap::new();
     for (input, host) in listings.iter_mut().map(|it| &mut **it).filter(|it| it.1.is_named()) {
-        let name = host.name.split('.').next().filter(|name| name.parse::<u8>().is_err());
-        let key = |device: &Device| (name.unwrap_or(&host.name).to_owned(), device.name.clone());
+        let key = |device: &Device| (short(&host.name).to_owned(), device.name.clone());
         let is_another =
             |device| known.get(&key(device)).is_some_and(|it| are_different(it, device));
         if host.devices.iter().any(is_another) {

@@ -131,8 +131,7 @@ impl Tail {
             self.last_complaint = Some(Instant::now());
             reasons.push(format!("cannot be followed since its rotation: {error}"));
         }
-        let problem = |reason| Problem { file: self.name.to_string(), reason, skipped: false };
-        reasons.into_iter().map(problem).collect()
+        reasons.into_iter().map(|reason| Problem::new(&self.name, reason)).collect()
     }
 
     /// Passes on what is new, and returns whether there may be more at once.

@@ -7,12 +7,10 @@ use zip::CompressionMethod;
 use zip::unstable::write::FileOptionsExt;
 use zip::write::SimpleFileOptions;
 
-use crate::bad_input::assert_partly_read;
-use crate::carriers::tar;
+use crate::bad_input::{RECORD, assert_partly_read};
+use crate::carriers::{bzip2, tar};
 use crate::command::{Files, ibwhy_on};
 use crate::limits::assert_refused;
-
-const RECORD: &str = "ib0: failed send event (status=2, wrid=1 vend_err 6f)\n";
 
 fn zip_with(options: SimpleFileOptions, members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -77,9 +75,7 @@ fn a_zip_whose_members_overlap_is_refused() {
 
 #[test]
 fn a_bzip2_bomb_is_refused() {
-    let mut packed = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
-    packed.write_all(&vec![b'x'; 1 << 22]).unwrap();
-    assert_refused(packed.finish().unwrap().repeat(1000), "unpacks to over 1,000 times");
+    assert_refused(bzip2(&vec![b'x'; 1 << 22]).repeat(1000), "unpacks to over 1,000 times");
 }
 
 #[test]

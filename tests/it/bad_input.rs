@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use crate::carriers::tar;
 use crate::command::{Run, ibwhy, ibwhy_on};
 
-const RECORD: &str = "ib0: failed send event (status=2, wrid=1 vend_err 6f)\n";
+pub const RECORD: &str = "ib0: failed send event (status=2, wrid=1 vend_err 6f)\n";
 
 fn binary() -> Vec<u8> {
     (0..9000u32).map(|n| (n.wrapping_mul(2_654_435_761) >> 13) as u8).collect()

@@ -1,9 +1,8 @@
 //! What `collect` keeps of OpenSM's logs, and what it says of the rest.
 
-use std::io::Write;
-
 use serde_json::Value;
 
+use crate::carriers::gzip;
 use crate::command::{Files, Run, ibwhy_on};
 use crate::host::healthy;
 
@@ -20,12 +19,6 @@ fn timeout(tid: u32) -> String {
 
 fn quiet(lines: usize) -> String {
     "Apr 02 11:00:00 000100 [1DED56C0] 0x02 -> SUBNET UP\n".repeat(lines)
-}
-
-fn gzip(text: &str) -> Vec<u8> {
-    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    packer.write_all(text.as_bytes()).unwrap();
-    packer.finish().unwrap()
 }
 
 fn collect(files: &Files) -> Run {
@@ -64,8 +57,8 @@ fn rotations_and_the_logs_of_each_port_are_kept_once_each() {
         ("log/opensm.0x0002c90300000011.log", &timeout(4)),
         ("log/syslog", &timeout(9)),
     ]);
-    files.write("log/opensm.log.1.gz", gzip(&timeout(2)));
-    files.write("log/opensm.log.2.gz", gzip(&timeout(5)));
+    files.write("log/opensm.log.1.gz", gzip(timeout(2)));
+    files.write("log/opensm.log.2.gz", gzip(timeout(5)));
     files.write("log/opensm.log.3.zst", zstd::encode_all(timeout(6).as_bytes(), 1).unwrap());
     let run = collect(&files);
     let mut found = requests(&run.stdout);

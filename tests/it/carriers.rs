@@ -100,13 +100,13 @@ fn whole_log() -> Vec<u8> {
     all_cases().iter().flat_map(|case| case.log.bytes()).collect()
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
+    encoder.write_all(bytes.as_ref()).unwrap();
     encoder.finish().unwrap()
 }
 
-fn bzip2(bytes: &[u8]) -> Vec<u8> {
+pub fn bzip2(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
@@ -140,7 +140,7 @@ fn packing_and_encoding_change_nothing() {
         ("bzip2 in two streams", [bzip2(first), bzip2(second)].concat()),
         ("zip in zip", zip(&[("a.zip", &zip(&[("a.log", &log)]))])),
         ("zstd", zstd::encode_all(&log[..], 1).unwrap()),
-        ("gzip in tar in gzip", gzip(&tar(&[("a.log.gz", &gzip(&log))]))),
+        ("gzip in tar in gzip", gzip(tar(&[("a.log.gz", &gzip(&log))]))),
         ("UTF-16", format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("truncated in place", [&[0; 9000][..], &log].concat()),
         ("invalid UTF-8", [&log[..], b"\xff\xfe caf\xe9\n"].concat()),

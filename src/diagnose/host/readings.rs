@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::View;
-use crate::diagnose::identity::short;
 use crate::model::counters::{Counters, keep_highest};
 use crate::model::evidence::Evidence;
 use crate::model::fabric::PortState;
-use crate::model::host::{Host, HostPort};
+use crate::model::host::{Host, HostPort, short};
 
 /// Which of two readings of a value stays.
 #[derive(Clone, Copy, PartialEq, Eq)]

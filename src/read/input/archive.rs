@@ -9,7 +9,7 @@ use zip::read::{ArchiveOffset, Config};
 use zip::unstable::read::ZipIterable;
 
 use super::meter::Meter;
-use super::{Nesting, Walk, problem};
+use super::{Nesting, Walk};
 use crate::model::evidence::Problem;
 
 const MAX_HEADER: u64 = 1 << 20;
@@ -80,7 +80,7 @@ impl Walk<'_> {
                 && leads_out(&entry.path()?, &target)
             {
                 let reason = "a link to a file that the archive does not hold; pack with tar -h";
-                self.problems.push(Problem { skipped: true, ..problem(member, reason) });
+                self.problems.push(Problem { skipped: true, ..Problem::new(member, reason) });
             }
         }
         Ok(ControlFlow::Continue(()))

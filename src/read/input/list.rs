@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::problem;
 use crate::model::evidence::Problem;
 
 /// A file to be read.
@@ -45,7 +44,7 @@ impl Listing {
                 Err(error) => {
                     let reason =
                         error.io_error().map_or_else(|| error.to_string(), io::Error::to_string);
-                    problems.push(problem(error.path().unwrap_or(path).display(), reason));
+                    problems.push(Problem::new(error.path().unwrap_or(path).display(), reason));
                     continue;
                 }
             };

@@ -32,10 +32,6 @@ pub const STANDARD_INPUT: &str = "(standard input)";
 /// Reads one text, and says why any of it was left out. A break ends the walk.
 pub type Visit<'a> = dyn FnMut(&InputName, &mut dyn Read) -> ControlFlow<(), Vec<String>> + 'a;
 
-fn problem(file: impl ToString, reason: impl ToString) -> Problem {
-    Problem { file: file.to_string(), reason: reason.to_string(), skipped: false }
-}
-
 /// Tells how many bytes have been read.
 #[derive(Clone, Copy)]
 struct Counted<'a, R>(R, &'a dyn Fn(u64));
@@ -113,7 +109,7 @@ impl Walk<'_> {
     }
 
     fn fail(&mut self, name: &str, reason: impl ToString) -> ControlFlow<()> {
-        self.problems.push(problem(name, reason));
+        self.problems.push(Problem::new(name, reason));
         ControlFlow::Continue(())
     }
 
@@ -142,11 +138,12 @@ impl Walk<'_> {
             }
             Ok(Content::Text(mut text)) => {
                 let reasons = (self.visit)(&name.into(), &mut text)?;
-                self.problems.extend(reasons.into_iter().map(|reason| problem(name, reason)));
+                self.problems.extend(reasons.into_iter().map(|reason| Problem::new(name, reason)));
                 return ControlFlow::Continue(());
             }
             Ok(Content::Binary) => {
-                self.problems.push(Problem { skipped: !nesting.is_named, ..problem(name, BINARY) });
+                self.problems
+                    .push(Problem { skipped: !nesting.is_named, ..Problem::new(name, BINARY) });
                 return ControlFlow::Continue(());
             }
             Ok(Content::Attributes) => return ControlFlow::Continue(()),

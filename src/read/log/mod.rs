@@ -30,7 +30,7 @@ use rustc_hash::FxBuildHasher;
 use self::assemble::Assembler;
 pub use self::assemble::WINDOW_LINES;
 use self::chunk::{AHEAD, Chunk, Chunker};
-pub use self::chunk::{MAX_LINE, clean};
+pub use self::chunk::{MAX_LINE, clean, count_lines};
 use self::fragment::Fragments;
 pub(super) use self::prefilter::WINDOW;
 use self::scan::Scanner;

@@ -109,7 +109,7 @@ impl<'a> Tools<'a> {
                 let Some(next) = sightings.get(woken) else { return hidden };
                 let start = log::line::Line::start_from(text, next.start.saturating_sub(LEAD));
                 let start = start.clamp(offset, own.end);
-                number += bytecount::count(&text[offset..start], b'\n') as u64;
+                number += log::count_lines(&text[offset..start]);
                 offset = start;
             }
             if offset >= own.end {

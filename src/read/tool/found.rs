@@ -61,11 +61,7 @@ impl<'a> Found<'a> {
     }
 
     pub fn problem(&mut self, reason: String) {
-        self.evidence.problems.push(Problem {
-            file: self.input.to_string(),
-            reason,
-            skipped: false,
-        });
+        self.evidence.problems.push(Problem::new(&self.input, reason));
     }
 
     /// Says the first of an input's flaws of one kind.

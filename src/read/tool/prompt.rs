@@ -1,6 +1,7 @@
 //! Whose output follows, going by shell prompts and by the headings of parallel shells and loops.
 
 use super::*;
+use crate::read::cursor::is_name_byte;
 use crate::wire::adapter::DeviceName;
 
 /// They tell of the host that they run on.
@@ -31,7 +32,7 @@ pub struct Speaker {
 
 fn is_host(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '.' | '_'))
+        && name.bytes().all(is_name_byte)
         && !name.starts_with("localhost")
 }
 
@@ -51,15 +52,11 @@ fn ssh_target(command: &str) -> Option<&str> {
     let mut words = command.split_whitespace().skip_while(|word| *word != "ssh").skip(1);
     loop {
         let word = words.next()?;
-        match word.strip_prefix('-') {
-            Some(flags) if flags.ends_with(|c| SSH_OPTIONS_WITH_VALUE.contains(c)) => {
-                let first = flags.find(|c| SSH_OPTIONS_WITH_VALUE.contains(c));
-                if first == Some(flags.len() - 1) {
-                    words.next();
-                }
-            }
-            Some(_) => {}
-            None => return word.rsplit('@').next(),
+        let Some(flags) = word.strip_prefix('-') else { return word.rsplit('@').next() };
+        // The value is the next word, unless it is joined to its option.
+        let option = flags.find(|c| SSH_OPTIONS_WITH_VALUE.contains(c));
+        if option.is_some_and(|index| index + 1 == flags.len()) {
+            words.next();
         }
     }
 }

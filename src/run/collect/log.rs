@@ -50,7 +50,7 @@ fn unpack(
     mut visit: impl FnMut(&InputName, &mut dyn Read) -> ControlFlow<()>,
 ) -> Vec<Problem> {
     if let Err(error) = source.rewind() {
-        return vec![super::problem(name.as_ref(), error)];
+        return vec![Problem::new(name, error)];
     }
     let mut problems = Vec::new();
     let visit = &mut |name: &InputName, text: &mut dyn Read| {

@@ -28,10 +28,6 @@ pub struct Bundle {
     logs: Vec<Log>,
 }
 
-fn problem(file: &Path, reason: impl ToString) -> Problem {
-    Problem { file: file.display().to_string(), reason: reason.to_string(), skipped: false }
-}
-
 impl Bundle {
     pub fn of(host: Host) -> Self {
         let (sources, problems, fabrics, logs) = Default::default();
@@ -68,7 +64,7 @@ impl Bundle {
             for path in paths {
                 match File::open(&path) {
                     Ok(file) => rotations.push(Log::survey(&path.display().to_string(), file)),
-                    Err(error) => self.problems.push(problem(&path, error)),
+                    Err(error) => self.problems.push(Problem::new(path.display(), error)),
                 }
                 self.sources.push(path);
             }

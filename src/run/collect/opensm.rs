@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::problem;
 use crate::model::evidence::Problem;
 
 const DUMPS: [&str; 2] = ["opensm-subnet.lst", "opensm-lfts.dump"];
@@ -34,8 +33,8 @@ pub fn list(folder: &Path, problems: &mut Vec<Problem>) -> Found {
         let entry = match entry {
             Ok(entry) => entry,
             Err(error) => {
-                problems.push(problem(
-                    folder,
+                problems.push(Problem::new(
+                    folder.display(),
                     error.io_error().map_or(&error as &dyn std::error::Error, |cause| cause),
                 ));
                 continue;
@@ -47,9 +46,11 @@ pub fn list(folder: &Path, problems: &mut Vec<Problem>) -> Found {
             continue;
         }
         match (path.metadata(), log) {
-            (Err(error), _) => problems.push(problem(&path, error)),
+            (Err(error), _) => problems.push(Problem::new(path.display(), error)),
             // Opening a pipe could block for ever.
-            (Ok(it), _) if !it.is_file() => problems.push(problem(&path, "not an ordinary file")),
+            (Ok(it), _) if !it.is_file() => {
+                problems.push(Problem::new(path.display(), "not an ordinary file"))
+            }
             (Ok(_), None) => found.dumps.push(path),
             (Ok(metadata), Some(log)) => {
                 let age = (log.name("rotation").is_some(), Reverse(metadata.modified().ok()));

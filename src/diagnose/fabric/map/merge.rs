@@ -1,11 +1,11 @@
 //! Laying the views of a fabric over each other, the latest last.
 
 use super::{LIVE, Map};
-use crate::diagnose::identity::short;
 use crate::model::Name;
 use crate::model::counters::keep_highest;
 use crate::model::evidence::Evidence;
 use crate::model::fabric::{Fabric, Link, Port, PortId, PortState};
+use crate::model::host::short;
 use crate::model::time::SECOND;
 use crate::wire::id::{Guid, Lid};
 
@@ -53,11 +53,10 @@ impl<'a> Map<'a> {
             if view.is_whole && is_later && previous.is_some() {
                 map.compare(view);
             }
-            let age = match (*view.input == *LIVE, view.taken) {
-                (true, _) => Age::Later,
-                (_, Some(_)) if is_later => Age::Later,
-                (_, Some(_)) => Age::Dated,
-                (_, None) => Age::Unknown,
+            let age = match view.taken {
+                None if *view.input != *LIVE => Age::Unknown,
+                _ if is_later => Age::Later,
+                _ => Age::Dated,
             };
             map.merge(view);
             if age == Age::Unknown && !view.is_whole && !has_live {

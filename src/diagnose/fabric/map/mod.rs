@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnose::identity::short;
 use crate::model::Name;
 use crate::model::fabric::{Fabric, Link, NodeKind, PortId};
+use crate::model::host::short;
 use crate::model::incident::{End, Suspect};
 use crate::wire::id::{Guid, Lid};
 use crate::wire::number;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::read::cursor::is_name_byte;
+
 /// These name a secret wherever they stand in a name, also as the end of a word: `PGPASSWORD`.
 const STRONG: &[&str] = &[
     "password",
@@ -82,10 +84,6 @@ pub struct Name<'a> {
     pub range: Range<usize>,
 }
 
-fn is_name_byte(byte: &&u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"_-.".contains(byte)
-}
-
 pub fn is_among(word: &[u8], list: &[&str]) -> bool {
     list.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()))
 }
@@ -98,8 +96,10 @@ pub fn ends_in(word: &[u8], end: &str) -> bool {
 impl<'a> Name<'a> {
     /// The whole name of which `part` is a piece.
     pub fn around(text: &'a [u8], part: Range<usize>) -> Self {
-        let start = part.start - text[..part.start].iter().rev().take_while(is_name_byte).count();
-        let mut end = part.end + text[part.end..].iter().take_while(is_name_byte).count();
+        let start = part.start
+            - text[..part.start].iter().rev().take_while(|it| is_name_byte(**it)).count();
+        let mut end =
+            part.end + text[part.end..].iter().take_while(|it| is_name_byte(**it)).count();
         // Dumps lead from a name to its value with dots.
         if let Some(dots) = text[part.end..end].windows(2).position(|pair| pair == b"..") {
             end = part.end + dots;
