@@ -59,13 +59,13 @@ fn are_same_fabric(a: &Fabric, b: &Fabric) -> bool {
 /// by an address or a large count.
 fn host_hash(host: &Host) -> Option<u64> {
     const LARGE: u64 = 1000;
+    let is_full = |value: u64| value.checked_add(1).is_none_or(u64::is_power_of_two);
     let mut counters = host.devices.iter().flat_map(|device| {
         device.ports.iter().map(|port| &port.counters).chain([&device.counters])
     });
     let is_distinct = host.ports().any(|(_, port)| port.guid.is_some() || !port.gids.is_empty())
         || host.devices.iter().any(|device| device.guid.is_some())
-        || counters
-            .any(|it| it.values().any(|value| *value > LARGE && !(value + 1).is_power_of_two()));
+        || counters.any(|it| it.values().any(|value| *value > LARGE && !is_full(*value)));
     if !host.is_named() && !is_distinct {
         return None;
     }

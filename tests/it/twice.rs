@@ -168,3 +168,12 @@ fn a_report_on_one_very_long_line_is_no_problem() {
     let run = ibwhy_on(report + &whole_log(), &["explain"]);
     assert_eq!((run.status, run.stderr.as_str()), (1, ""));
 }
+
+#[test]
+fn a_full_counter_does_not_make_two_listings_one() {
+    for value in [u64::from(u16::MAX), u64::MAX] {
+        let text = format!("NIC statistics:\n     rx_prio3_discards: {value}\n");
+        let run = explain(&Files::of(&[("a", &text), ("b", &text)]), &["a", "b"]);
+        assert_eq!(run.json()["hosts"].as_array().unwrap().len(), 2, "{value}");
+    }
+}
