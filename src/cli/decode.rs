@@ -17,6 +17,7 @@ use crate::wire::mad::packet::{HEADER_BYTES, MAD_BYTES, Mad};
 use crate::wire::number;
 use crate::wire::opensm::Trap;
 use crate::wire::status::WcStatus;
+use crate::wire::xid::Xid;
 
 /// No dump of one CQE or MAD is longer, with all its prefixes.
 const MAX_PASTE: u64 = 1 << 16;
@@ -74,6 +75,8 @@ enum What {
     SmError(Words),
     /// A trap's number
     Trap(Words),
+    /// The number of an Xid, as NVIDIA's driver logs it
+    Xid(Words),
 }
 
 impl Dump {
@@ -178,6 +181,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
         }
         What::Trap(words) => {
             words.look_up("trap number", |text| number::parse(text).map(Trap).map(lookup::trap))?
+        }
+        What::Xid(words) => {
+            words.look_up("Xid number", |text| number::parse(text).map(Xid).map(lookup::xid))?
         }
     };
     output::print_answers(&answers, args.format.format)?;

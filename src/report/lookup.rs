@@ -15,6 +15,7 @@ use crate::wire::mad::packet::Mad;
 use crate::wire::opensm::{SmError, Trap};
 use crate::wire::status::WcStatus;
 use crate::wire::vendor_error;
+use crate::wire::xid::Xid;
 
 const UNKNOWN: &str = "unknown: no public source gives one";
 
@@ -146,6 +147,14 @@ pub fn sm_error(code: SmError) -> Answer {
 
 pub fn trap(trap: Trap) -> Answer {
     Answer::default().both("trap", Some(trap.0)).meaning(trap.meaning())
+}
+
+pub fn xid(xid: Xid) -> Answer {
+    Answer::default()
+        .key("xid", xid.0)
+        .line("Xid", Some(xid.0))
+        .meaning(xid.meaning())
+        .both("class", Some(xid.class()))
 }
 
 pub fn attribute(id: AttrId, known: Option<&Attribute>) -> Answer {

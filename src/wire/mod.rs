@@ -13,3 +13,4 @@ pub mod opensm;
 pub mod rate;
 pub mod status;
 pub mod vendor_error;
+pub mod xid;

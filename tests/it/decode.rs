@@ -41,6 +41,16 @@ fn codes_are_found_by_number_and_by_name() {
 }
 
 #[test]
+fn an_xid_has_a_meaning_and_a_class() {
+    let fallen = decode(&["xid", "79"]);
+    assert_eq!((&fallen["xid"], &fallen["class"]), (&json!(79), &json!("hardware")));
+    assert!(fallen["meaning"].as_str().unwrap().contains("off the bus"));
+    assert!(ibwhy(&["decode", "xid", "31"]).stdout.contains("the application's own error"));
+    let unlisted = decode(&["xid", "9999"]);
+    assert_eq!((unlisted.get("meaning"), &unlisted["class"]), (None, &json!("unknown")));
+}
+
+#[test]
 fn an_unknown_code_gets_no_meaning() {
     for args in [["status", "99"], ["vendor-error", "0x42"], ["sm-error", "FFFF"], ["trap", "999"]]
     {

@@ -12,7 +12,8 @@ pub fn dialect() -> Dialect {
     Dialect::new(
         Source::Kernel,
         [
-            record(GpuXid, "NVRM: Xid ({_}): {code},"),
+            // Under MIG, the instance follows the address: `(PCI:0000:01:00 GPU-I:05)`.
+            record(GpuXid, "NVRM: Xid ({..}): {code},"),
             record(OutOfMemory, "Killed process {#} ({about})"),
             record(PcieError, "PCIe Bus Error: severity={word}"),
             record(IommuFault, "Event logged [IO_PAGE_FAULT"),
