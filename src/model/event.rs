@@ -282,41 +282,4 @@ impl Signature {
     pub fn addresses(&self) -> Option<&Addresses> {
         self.completion().map(|it| &it.addresses).or_else(|| self.failure().map(|it| &it.addresses))
     }
-
-    /// Forgets the free text and the codes that may differ from one repeat to the next.
-    pub(super) fn forget_particulars(&mut self) {
-        use Detail::*;
-        match &mut self.detail {
-            CompletionError(it) => {
-                *it = Completion {
-                    status: it.status,
-                    lid: it.lid,
-                    addresses: it.addresses.clone(),
-                    ..Completion::default()
-                };
-            }
-            VerbsError(it) | CmError(it) | LinkEvent(it) | DeviceError(it) | HostEvent(it) => {
-                *it =
-                    Failure { errno: it.errno.filter(|errno| errno.0 < 256), ..Failure::default() };
-            }
-            MadError(it) | SmEvent(it) => {
-                (it.attr_id, it.attr_mod, it.method, it.mgmt_class) = (None, None, None, None);
-                (it.about, it.mad_status, it.errno) = (None, None, None);
-            }
-            AsyncEvent { .. } => {}
-        }
-    }
-
-    /// Forgets the other end.
-    pub(super) fn forget_peer(&mut self) {
-        self.peer = None;
-        match &mut self.detail {
-            Detail::CompletionError(it) => (it.lid, it.addresses) = (None, Addresses::default()),
-            Detail::MadError(it) | Detail::SmEvent(it) => {
-                let trap = it.trap.filter(|trap| trap.meaning().is_some());
-                *it = Management { trap, outcome: it.outcome, ..Management::default() };
-            }
-            _ => {}
-        }
-    }
 }

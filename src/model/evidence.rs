@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::fabric::{Fabric, Reading};
 use super::host::Host;
-use super::log::{Coarseness, LogEvidence, MAX_FACTS};
+use super::log::LogEvidence;
 use super::omission::{Omission, OmissionKind};
 use super::{InputName, Name};
 use crate::wire::id::Guid;
-use crate::wire::number::{counted, grouped};
+use crate::wire::number::counted;
 
 /// What the inputs say, ready to be diagnosed.
 #[derive(Clone, Debug, Default)]
@@ -59,15 +59,8 @@ impl Evidence {
         add(OmissionKind::Unread, skipped, text);
         let text = format!("Left out {} from other times.", counted(self.out_of_time, "record"));
         add(OmissionKind::OutOfTime, self.out_of_time, text);
-        if self.log.coarseness >= Coarseness::NoParticulars {
-            let text =
-                "The records were too varied to keep all their details; the counts are exact.";
-            add(OmissionKind::OverLimit, self.log.records(), text.to_owned());
-        }
-        if self.log.has_lost_facts {
-            let limit = grouped(MAX_FACTS as u64);
-            let text = format!("Kept only {limit} of the addresses and other facts about hosts.");
-            add(OmissionKind::OverLimit, 1, text);
+        for Omission { kind, count, text } in self.log.omissions() {
+            add(kind, count, text);
         }
         for (count, what) in [(self.log.repeats, "record"), (self.repeated_listings, "listing")] {
             let text = format!("Passed over {} given more than once.", counted(count, what));

@@ -95,8 +95,8 @@ impl Reading<'_> {
             ControlFlow::Continue(())
         };
         let mut evidence = self.items(&mut summarise, walk);
-        evidence.log.facts.iter().for_each(|(fact, input)| log.add_fact(input, fact.clone()));
-        log.has_lost_facts |= evidence.log.has_lost_facts;
+        log.facts.absorb(std::mem::take(&mut evidence.log.facts));
+        log.settle();
         log.fingerprints = std::mem::take(&mut evidence.log.fingerprints);
         log.drop_copies();
         copies::drop_copied_listings(&mut evidence);

@@ -164,6 +164,7 @@ impl Watch {
 
     pub fn write(&mut self, out: &mut dyn Write, now: Timestamp) -> io::Result<()> {
         let (window, started) = (self.window.at(now), self.started.into());
+        self.base.log.settle();
         self.base.log.retain(|tally| {
             let last = tally.span.and_then(|span| placed(span.last, &window));
             is_open(last.unwrap_or(started), now)

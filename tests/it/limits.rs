@@ -27,6 +27,11 @@ pub fn assert_refused(content: impl AsRef<[u8]>, reason: &str) {
     );
 }
 
+/// The report on one line, so that a phrase is found wherever it was wrapped.
+fn unwrapped(run: &Run) -> String {
+    run.stdout.replace('\n', " ") + &run.stderr
+}
+
 fn packed(bytes: &[u8]) -> Vec<u8> {
     zstd::encode_all(bytes, 1).unwrap()
 }
@@ -85,10 +90,25 @@ fn a_million_hosts_and_queue_pairs_are_counted_exactly() {
             .unwrap();
     }
     log.flush().unwrap();
-    let run = explain_capped(&files);
+    let report = unwrapped(&explain_capped(&files));
+    assert!(report.contains("1,000,000 records") && report.contains("too varied"), "{report}");
+}
+
+#[test]
+fn an_old_storm_of_flushes_leaves_todays_error_its_peer() {
+    let record = |date: &str, host: u32, peer: u32, status: u32| {
+        format!(
+            "[{date} 10:15:02] n{host}:1:2 [0] transport/net_ib.cc:1295 NCCL WARN NET/IB : \
+             Got completion from peer 10.0.0.{peer}<41002> with error {status}, opcode 0, len 0, \
+             vendor err 129 (Recv)\n"
+        )
+    };
+    let old: String = (0..60_000).map(|n| record("2026-05-17", n / 240, n % 240, 5)).collect();
+    let today: String = (1..5).map(|host| record("2026-06-17", host, 251, 12)).collect();
+    let report = unwrapped(&explain_capped(&Files::of(&[("old", &old), ("today", &today)])));
     assert!(
-        run.stdout.contains("1,000,000 records") && run.stdout.contains("too varied"),
-        "{run:?}"
+        report.contains("10.0.0.251") && report.contains("60,000 flushed completions"),
+        "{report}"
     );
 }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use super::window::Period;
 use super::{Key, LogEvidence, Tally};
 use crate::model::InputName;
 use crate::model::time::{SECOND, Span, Stamp};
@@ -69,7 +70,9 @@ impl LogEvidence {
         let mut alike: FxHashMap<_, Vec<&Key>> = FxHashMap::default();
         for (key, tally) in &self.groups {
             *records.entry((&key.input, key.is_relayed)).or_default() += tally.count;
-            alike.entry((&key.signature, key.period)).or_default().push(key);
+            // A copy has another name, and so another window if it has no dates.
+            let period = Some(key.period).filter(|period| !matches!(period, Period::Inputs(_)));
+            alike.entry((&key.signature, period, key.is_flood)).or_default().push(key);
         }
         let mut copies = Vec::new();
         for keys in alike.values_mut().filter(|keys| keys.len() > 1) {

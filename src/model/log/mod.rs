@@ -1,72 +1,72 @@
 //! What logs hold, as a summary whose size does not grow with them.
 
 mod copies;
+mod facts;
+mod flood;
+mod kind;
+mod level;
+mod loss;
+mod omissions;
+mod shed;
+#[cfg(test)]
+mod tests;
+mod window;
 
+use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use self::copies::Fingerprint;
+pub use self::facts::Facts;
+use self::flood::FloodMeter;
+use self::kind::{Kind, Priority};
+pub use self::loss::Loss;
+use self::shed::Plan;
+use self::window::{Period, Width};
 use super::InputName;
 use super::event::{Event, Instance, Signature};
 use super::fact::Fact;
-use super::time::{Clock, DAY, HOUR, MINUTE, Span};
+use super::time::Span;
 
 /// More distinct records than this make the summary coarser.
-pub const MAX_GROUPS: usize = 50_000;
-/// Of more facts than this, the first in sort order are kept.
-pub const MAX_FACTS: usize = 100_000;
+const MAX_GROUPS: usize = 50_000;
 /// How many lines that were not understood are kept to be shown.
 pub const MAX_UNKNOWN_SAMPLES: usize = 50;
 
-/// What the summary has given up to stay small. Each step includes those before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Coarseness {
-    #[default]
-    Minutes,
-    Hours,
-    NoParticulars,
-    Days,
-    NoPeers,
-    /// Only the program, the topic and its main code are left, of which there are only so many.
-    NoPlaces,
-}
-
-impl Coarseness {
-    fn next(self) -> Option<Self> {
-        use Coarseness::*;
-        [Hours, NoParticulars, Days, NoPeers, NoPlaces].into_iter().find(|step| *step > self)
-    }
-
-    fn apply(self, key: &mut Key) {
-        let width = match self {
-            Self::Minutes => MINUTE,
-            Self::Hours | Self::NoParticulars => HOUR,
-            _ => DAY,
-        };
-        key.period = key.period.map(|(clock, micros)| (clock, micros - micros.rem_euclid(width)));
-        if self >= Self::NoParticulars {
-            key.signature.forget_particulars();
-        }
-        if self >= Self::NoPeers {
-            key.signature.forget_peer();
-        }
-        if self >= Self::NoPlaces {
-            let signature = &mut key.signature;
-            (signature.host, signature.device, signature.port) = (None, None, None);
-            (key.input, key.period, key.is_relayed) = (None, None, false);
-        }
-    }
+/// A hash that is the same in every run, and even enough to draw samples by.
+fn hash_of(value: &impl Hash) -> u64 {
+    // Fx alone leaves like names too alike, so one round of SplitMix64 follows.
+    let hash = FxBuildHasher.hash_one(value);
+    (hash ^ (hash >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
     pub signature: Signature,
     pub input: Option<InputName>,
-    period: Option<(Clock, i64)>,
+    period: Period,
     is_relayed: bool,
+    /// What was shed. From `Loss::Peer` on, the count may be that of many ends together.
+    pub loss: Loss,
+    /// Whether these routine records came in a flood from one host, whatever was shed since.
+    pub is_flood: bool,
+}
+
+impl Key {
+    fn kind(&self) -> Kind {
+        let mut kind = Kind::of(&self.signature);
+        if self.is_flood {
+            kind.priority = Priority::Error;
+        }
+        kind
+    }
+
+    fn window(&self, width: Width) -> Period {
+        width.window(self.period, self.input.as_deref())
+    }
 }
 
 /// The records of one key.
@@ -94,17 +94,40 @@ impl Tally {
     }
 }
 
-/// Records counted by key, and the facts beside them. The order of adding does not matter.
+/// How many groups there may be.
+#[derive(Clone, Copy, Debug)]
+struct Limit {
+    groups: usize,
+    /// How many the last shedding left.
+    left: usize,
+}
+
+impl Default for Limit {
+    fn default() -> Self {
+        Self { groups: MAX_GROUPS, left: 0 }
+    }
+}
+
+impl Limit {
+    /// Kinds cannot be merged. Should they alone pass the limit, shedding must still be seldom.
+    fn is_passed_by(self, groups: usize) -> bool {
+        groups > self.groups.max(self.left + self.left / 4)
+    }
+}
+
+/// Records counted by key, and the facts beside them. Once it has settled, the order in which
+/// inputs were added does not matter.
 #[derive(Clone, Debug, Default)]
 pub struct LogEvidence {
     groups: FxHashMap<Key, Box<Tally>>,
-    pub coarseness: Coarseness,
-    pub facts: BTreeSet<(Fact, InputName)>,
+    limit: Limit,
+    plan: Plan,
+    floods: FloodMeter,
+    pub facts: Facts,
     /// How many lines look like RDMA errors and were not understood.
     pub unknown: u64,
     pub unknown_samples: BTreeMap<(InputName, u64), String>,
     unknown_by_input: BTreeMap<InputName, u64>,
-    pub has_lost_facts: bool,
     pub fingerprints: FxHashMap<InputName, Fingerprint>,
     /// How many records were copies of others, and so were not counted.
     pub repeats: u64,
@@ -113,11 +136,20 @@ pub struct LogEvidence {
 impl LogEvidence {
     pub fn add(&mut self, input: &InputName, event: Event) {
         let Event { signature, instance } = event;
-        let period = instance.time.map(|time| (time.clock, time.micros));
         let span = instance.time.map(Span::at);
-        let mut key =
-            Key { signature, input: Some(input.clone()), period, is_relayed: instance.is_relayed };
-        self.coarseness.apply(&mut key);
+        let mut key = Key {
+            signature,
+            input: Some(input.clone()),
+            period: Period::minute(instance.time),
+            is_relayed: instance.is_relayed,
+            loss: Loss::Nothing,
+            is_flood: false,
+        };
+        match Priority::of(&key.signature) {
+            Priority::Routine => key.is_flood = self.floods.count(input, &key),
+            Priority::Echo | Priority::Error => self.facts.note_failure(input, instance.time),
+        }
+        self.plan.apply(&mut key);
         // Nearly every record is a repeat, later in the same input.
         if let Some(known) = self.groups.get_mut(&key).filter(|known| {
             Arc::ptr_eq(&known.sample.input, input) && known.sample.instance.line < instance.line
@@ -129,17 +161,41 @@ impl LogEvidence {
             key,
             Tally { count: 1, span, sample: Sample { input: input.clone(), instance } },
         );
-        while let Some(coarser) = self.coarseness.next().filter(|_| self.groups.len() > MAX_GROUPS)
-        {
-            self.coarseness = coarser;
-            for (key, tally) in std::mem::take(&mut self.groups) {
-                self.insert(key, *tally);
+        if self.limit.is_passed_by(self.groups.len()) {
+            self.shed();
+        }
+    }
+
+    fn shed(&mut self) {
+        self.plan.fit(self.groups.keys(), self.limit.groups);
+        // Draining keeps the table, which removing keys one by one would make grow.
+        for (mut key, tally) in self.groups.drain().collect::<Vec<_>>() {
+            self.plan.apply(&mut key);
+            self.insert(key, *tally);
+        }
+        self.limit.left = self.groups.len();
+    }
+
+    /// Call this after adding. It sheds what would have been shed in any other order.
+    pub fn settle(&mut self) {
+        if !self.plan.is_empty() {
+            self.shed();
+        }
+        self.join_floods();
+        self.facts.settle();
+    }
+
+    /// Gives each flood the records that came before it was one, unless those were shed.
+    fn join_floods(&mut self) {
+        let floods = self.groups.keys().filter(|key| key.is_flood && key.loss == Loss::Nothing);
+        for flood in floods.cloned().collect::<Vec<_>>() {
+            if let Some(start) = self.groups.remove(&Key { is_flood: false, ..flood.clone() }) {
+                self.insert(flood, *start);
             }
         }
     }
 
-    fn insert(&mut self, mut key: Key, tally: Tally) {
-        self.coarseness.apply(&mut key);
+    fn insert(&mut self, key: Key, tally: Tally) {
         match self.groups.entry(key) {
             Entry::Occupied(known) => known.into_mut().absorb(tally),
             Entry::Vacant(place) => drop(place.insert(Box::new(tally))),
@@ -150,17 +206,13 @@ impl LogEvidence {
     pub fn retain(&mut self, keeps: impl Fn(&Tally) -> bool) {
         let before = self.groups.len();
         self.groups.retain(|_, tally| keeps(tally));
-        if self.groups.len() < before.min(MAX_GROUPS / 2) {
-            self.coarseness = Coarseness::default();
+        if self.groups.len() < before.min(self.limit.groups / 2) {
+            self.plan = Plan::default();
         }
     }
 
     pub fn add_fact(&mut self, input: &InputName, fact: Fact) {
-        self.facts.insert((fact, input.clone()));
-        if self.facts.len() > MAX_FACTS {
-            self.facts.pop_last();
-            self.has_lost_facts = true;
-        }
+        self.facts.add(input, fact);
     }
 
     pub fn add_unknown(&mut self, input: &InputName, line: u64, text: String) {
@@ -181,35 +233,5 @@ impl LogEvidence {
 
     pub fn records(&self) -> u64 {
         self.groups.values().map(|tally| tally.count).sum()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    fn timeout(host: usize, peer: usize) -> Event {
-        let event = json!({
-            "source": "nccl", "topic": "completion", "kind": "completion_error", "status": 12,
-            "host": format!("node{host}"), "peer": format!("node{peer}"),
-            "line": host * 1000 + peer, "text": "",
-        });
-        serde_json::from_value(event).unwrap()
-    }
-
-    #[test]
-    fn overflow_keeps_counts_exact_in_any_order() {
-        let events: Vec<Event> = (0..MAX_GROUPS + 100).map(|n| timeout(n / 500, n % 500)).collect();
-        let summary = |events: &mut dyn Iterator<Item = &Event>| {
-            let mut log = LogEvidence::default();
-            events.for_each(|event| log.add(&"job.log".into(), event.clone()));
-            log
-        };
-        let (forward, backward) = (summary(&mut events.iter()), summary(&mut events.iter().rev()));
-        assert_eq!(forward.coarseness, Coarseness::NoPeers);
-        assert_eq!(forward.records(), events.len() as u64);
-        assert_eq!(forward.groups(), backward.groups());
     }
 }
