@@ -72,7 +72,7 @@ impl ReportArgs {
         let report =
             Report { is_verbose: self.verbose, lists_links: self.links, ..Report::of(evidence) };
         if let Some(node) = &evidence.manager {
-            crate::run::trace::find(&report.identities.map, node).context("--sm")?;
+            crate::run::trace::find(&report.world.map, node).context("--sm")?;
         }
         output::print(|out| match self.format {
             Format::Html => report::html::write_report(out, &report),

@@ -9,7 +9,7 @@ use super::explain::ReportArgs;
 use super::inputs::{InputArgs, seconds};
 use super::save::{Destination, Kind};
 use super::{Outcome, output};
-use crate::diagnose::fabric::map::LIVE;
+use crate::diagnose::world::map::LIVE;
 use crate::model::host::Host;
 use crate::model::incident::{CauseClass, Incident, Severity};
 use crate::model::stored::Entry;
@@ -101,7 +101,8 @@ pub(super) fn is_read_whole(host: &Host) -> bool {
 /// Neither an old count nor what a user's program did to itself is the node's fault.
 fn calls_for_draining(incident: &&Incident) -> bool {
     let is_of_node = incident.causes.first().is_some_and(|cause| {
-        matches!(cause.id, "local-cable" | "firmware-fault" | "pcie-fault" | "overheating")
+        cause.id == "bad-cable" && incident.is_outage
+            || matches!(cause.id, "firmware-fault" | "pcie-fault" | "overheating")
     });
     let is_of_program = incident.causes.iter().any(|cause| cause.class == CauseClass::Application);
     incident.severity == Severity::Error && is_of_node && !is_of_program

@@ -8,7 +8,7 @@ use super::inputs::{InputArgs, seconds};
 use super::live::{LiveArgs, stop_on_signal};
 use super::save::{Destination, Kind};
 use super::{Outcome, output};
-use crate::diagnose::fabric::map::Map;
+use crate::diagnose::world::map::Map;
 use crate::model::stored::Entry;
 use crate::probe::sweep::Sweep;
 use crate::report;

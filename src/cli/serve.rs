@@ -76,7 +76,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     if complain_of_problems(&base) == Outcome::Failed {
         return Ok(Outcome::Failed);
     }
-    let expected = crate::diagnose::fabric::map::Map::of(&base).fabric;
+    let expected = crate::diagnose::world::map::Map::of(&base).fabric;
     let open = |path: &PathBuf| {
         Tail::open(path).with_context(|| format!("cannot follow {}", path.display()))
     };

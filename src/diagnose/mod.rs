@@ -1,25 +1,31 @@
-//! Evidence into incidents. No I/O, and no clock.
+//! Evidence into incidents. No I/O, and no clock. `docs/blame.md` gives the method.
 
-mod blame;
-mod cause;
+mod aftermath;
+mod candidates;
+pub mod catalog;
 pub mod counters;
-pub mod fabric;
-pub mod host;
-pub mod identity;
-pub mod log;
+pub mod describe;
+mod echo;
+mod episode;
+mod finding;
+mod incident;
+mod observe;
 mod omissions;
+mod record;
+mod solve;
+mod symptom;
 pub mod words;
+pub mod world;
 
-use std::cmp::Reverse;
-
-use self::identity::Identities;
+use self::episode::Jobs;
+use self::world::World;
 use crate::model::evidence::Evidence;
 use crate::model::incident::Incident;
 use crate::model::omission::Omission;
 
 /// The incidents in `evidence`, most severe first.
 pub fn diagnose(evidence: &Evidence) -> Vec<Incident> {
-    examine(evidence, &Identities::of(evidence)).incidents
+    examine(&World::of(evidence)).incidents
 }
 
 pub(crate) struct Diagnosis {
@@ -27,16 +33,12 @@ pub(crate) struct Diagnosis {
     pub left_out: Vec<Omission>,
 }
 
-pub(crate) fn examine(evidence: &Evidence, identities: &Identities<'_>) -> Diagnosis {
-    let records = log::records(evidence, identities);
-    let mut blame = blame::blame(log::case::gather(&records), identities);
-    let mut incidents = std::mem::take(&mut blame.incidents);
-    incidents.extend(log::incidents(&blame.left, evidence, identities));
-    incidents.extend(identities.hosts.incidents());
-    incidents.extend(identities.misfits(evidence));
-    incidents.extend(fabric::incidents(&identities.map, evidence, &|port| {
-        blame.covers(&identities.map, port)
-    }));
-    incidents.sort_by_key(|incident| Reverse(incident.severity));
-    Diagnosis { incidents, left_out: [omissions::of(identities), blame.left_out].concat() }
+pub(crate) fn examine(world: &World<'_>) -> Diagnosis {
+    let mut left_out = omissions::of(world);
+    let mut records = record::all(world);
+    let jobs = Jobs::assign(&mut records, world);
+    let observed = observe::all(world, &records, &mut left_out);
+    let faults = candidates::all(world, &jobs, &observed);
+    let findings = aftermath::fold(world, finding::find(&faults, &observed.symptoms));
+    Diagnosis { incidents: incident::ranked(world, findings), left_out }
 }

@@ -1,9 +1,8 @@
 //! What a diagnosis could not check.
 
-use super::fabric::map::Map;
-use super::host::Hosts;
-use super::identity::Identities;
 use super::words::{after, few};
+use super::world::World;
+use super::world::map::Map;
 use crate::model::counters::{Count, errors};
 use crate::model::fabric::{Fabric, Port, Scan};
 use crate::model::omission::OmissionKind::{Optional, OverLimit, Unchecked};
@@ -16,9 +15,9 @@ fn omission(kind: OmissionKind, count: usize, text: String) -> Omission {
     Omission { kind, count: count as u64, text }
 }
 
-fn of_hosts(hosts: &Hosts<'_>, kind: OmissionKind) -> Omission {
+fn of_hosts(world: &World<'_>, kind: OmissionKind) -> Omission {
     let mut entries = Vec::new();
-    for (name, view) in &hosts.views {
+    for (name, view) in &world.hosts {
         let of_kind = view.now.unread.iter().filter(|it| is_optional(it) == (kind == Optional));
         entries.extend(of_kind.map(|entry| (*name, entry)));
     }
@@ -74,9 +73,9 @@ fn of_full_counters(map: &Map<'_>) -> Omission {
     omission(Unchecked, count, text)
 }
 
-pub fn of(identities: &Identities<'_>) -> Vec<Omission> {
-    let Identities { hosts, map, .. } = identities;
-    let mut omissions = vec![of_hosts(hosts, Unchecked), of_hosts(hosts, Optional)];
+pub fn of(world: &World<'_>) -> Vec<Omission> {
+    let map = &world.map;
+    let mut omissions = vec![of_hosts(world, Unchecked), of_hosts(world, Optional)];
     for view in map.latest_scans() {
         omissions.extend(view.scan.iter().flat_map(|scan| of_scan(map, view, scan)));
     }

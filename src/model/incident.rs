@@ -66,6 +66,9 @@ pub struct Incident {
     pub severity: Severity,
     /// What happened, in one line.
     pub summary: String,
+    /// Names the fault from one report to the next: its first suspect, and whether that is down,
+    /// has errors, is slow or is set up wrongly.
+    pub key: String,
     /// What that means, in plain words.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub explanation: String,
@@ -81,6 +84,12 @@ pub struct Incident {
     pub hosts: Vec<String>,
     /// The parts that may be at fault, most likely first.
     pub suspects: Vec<Suspect>,
+    /// The key of each suspect.
+    #[serde(skip)]
+    pub(crate) suspect_keys: Vec<String>,
+    /// Whether a part is down or dead, and does not only show errors.
+    #[serde(skip)]
+    pub(crate) is_outage: bool,
     /// Whether the suspects are alternatives, and not each at fault.
     #[serde(skip)]
     pub(crate) has_one_culprit: bool,
@@ -92,28 +101,6 @@ pub struct Incident {
     pub consequences: Vec<Observation>,
     #[serde(skip)]
     pub(crate) exhibits: Exhibits,
-}
-
-impl Incident {
-    /// An incident with nothing but a verdict, for `..` in a struct expression.
-    pub(crate) fn new(severity: Severity, confidence: Confidence, summary: String) -> Self {
-        Self {
-            severity,
-            summary,
-            explanation: String::new(),
-            confidence,
-            count: 0,
-            first: None,
-            last: None,
-            hosts: Vec::new(),
-            suspects: Vec::new(),
-            has_one_culprit: false,
-            causes: Vec::new(),
-            evidence: Vec::new(),
-            consequences: Vec::new(),
-            exhibits: Exhibits::default(),
-        }
-    }
 }
 
 /// A part that may be at fault.
@@ -136,11 +123,21 @@ pub enum Suspect {
     /// A host, or one of its adapters.
     #[non_exhaustive]
     Host {
-        /// Its name, or its address where no name is known.
+        /// Its name.
         host: String,
         /// The adapter.
         #[serde(skip_serializing_if = "Option::is_none")]
         device: Option<String>,
+    },
+    /// A LID or an address, when nothing says whose it is.
+    #[non_exhaustive]
+    Address {
+        /// The LID, on InfiniBand.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        lid: Option<u16>,
+        /// The IP address or the GID.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        address: Option<std::net::IpAddr>,
     },
 }
 
@@ -151,6 +148,8 @@ impl fmt::Display for Suspect {
             Self::Node { ends: [node] } => node.fmt(f),
             Self::Host { host, device: Some(device) } => write!(f, "{host} {device}"),
             Self::Host { host, device: None } => f.write_str(host),
+            Self::Address { lid: Some(lid), .. } => write!(f, "LID {lid}"),
+            Self::Address { address, .. } => address.map_or(Ok(()), |address| address.fmt(f)),
         }
     }
 }
@@ -212,6 +211,9 @@ pub struct Suggestion {
     pub check: String,
     /// What to look for in the command's output, and what to do then.
     pub advice: String,
+    /// What it costs beside the first cause, and why.
+    #[serde(skip)]
+    pub(crate) weighing: String,
 }
 
 /// One line of evidence.

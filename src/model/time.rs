@@ -168,15 +168,6 @@ impl Span {
         }
     }
 
-    /// Whether some of `later` lies from `least` after this span's start to `most` after its end.
-    /// `None` if their clocks cannot tell.
-    pub fn is_followed_by(self, later: Self, (least, most): (i64, i64)) -> Option<bool> {
-        let (from_first, doubt) = later.last.since(self.first)?;
-        let (from_last, _) = later.first.since(self.last)?;
-        let is_possible = from_first + doubt >= least && from_last - doubt <= most;
-        (doubt == 0 || !is_possible).then_some(is_possible)
-    }
-
     pub fn micros(self) -> i64 {
         self.last.micros - self.first.micros
     }

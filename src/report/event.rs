@@ -7,7 +7,8 @@ use schemars::generate::SchemaSettings;
 use serde::Serialize;
 
 use super::terminal::{printable, severity_style};
-use crate::diagnose::log::{describe, severity};
+use crate::diagnose::catalog::severity;
+use crate::diagnose::describe;
 use crate::diagnose::words::after;
 use crate::model::event::Event;
 use crate::model::incident::Severity;

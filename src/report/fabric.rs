@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::terminal::printable;
-use crate::diagnose::fabric::map::Map;
-use crate::diagnose::fabric::trace::Trace;
 use crate::diagnose::words::after;
+use crate::diagnose::world::map::Map;
+use crate::diagnose::world::trace::Trace;
 use crate::model::counters::Counters;
 use crate::model::fabric::{Link, NodeKind};
 use crate::model::incident::End;

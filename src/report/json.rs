@@ -64,7 +64,7 @@ pub fn report_schema() -> Schema {
 }
 
 pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
-    let Report { evidence, identities, incidents, .. } = report;
+    let Report { evidence, world, incidents, .. } = report;
     let sample = |((file, line), text): (&(InputName, u64), &String)| Observation {
         text: text.clone(),
         file: Some(file.to_string()),
@@ -73,8 +73,8 @@ pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> 
     let document = Document {
         schema: SCHEMA,
         incidents,
-        fabric: super::fabric::summary(&identities.map, report.lists_links),
-        hosts: identities.hosts.views.values().map(|view| &view.now).collect(),
+        fabric: super::fabric::summary(&world.map, report.lists_links),
+        hosts: world.hosts.values().map(|view| &view.now).collect(),
         read: Amounts {
             files: evidence.files,
             lines: evidence.lines,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Report;
 use super::terminal::printable;
-use crate::diagnose::log::severity;
+use crate::diagnose::catalog::severity;
 use crate::diagnose::words::after;
 use crate::model::event::Signature;
 use crate::model::fabric::PortState;
@@ -88,7 +88,7 @@ fn write_host(out: &mut dyn Write, report: &Report<'_>) -> io::Result<usize> {
         .evidence
         .hosts
         .iter()
-        .rfind(|(input, _)| **input == *crate::diagnose::fabric::map::LIVE);
+        .rfind(|(input, _)| **input == *crate::diagnose::world::map::LIVE);
     for device in own.iter().flat_map(|(_, host)| &host.devices) {
         let labels =
             |port: Option<u8>| vec![("device", device.name.clone()), ("port", after("", port))];
@@ -121,22 +121,24 @@ fn write_host(out: &mut dyn Write, report: &Report<'_>) -> io::Result<usize> {
 fn write_suspects(out: &mut dyn Write, alarms: &[&Incident]) -> io::Result<usize> {
     let (mut culprits, mut alternatives) = (Vec::new(), Vec::new());
     for incident in alarms {
-        let labels = |suspect: &str| -> Labels {
+        let labels = |suspect: &str, key: &str| -> Labels {
             vec![
                 ("severity", incident.severity.to_string()),
+                ("key", key.to_owned()),
                 ("suspect", suspect.to_owned()),
                 ("cause", after("", incident.causes.first().map(|cause| cause.id))),
                 ("confidence", incident.confidence.to_string()),
             ]
         };
         let first = after("", incident.suspects.first());
-        culprits.push(labels(&first));
-        for other in incident.suspects.iter().skip(1).map(ToString::to_string) {
+        culprits.push(labels(&first, &incident.key));
+        for (other, key) in incident.suspects.iter().zip(&incident.suspect_keys).skip(1) {
+            let other = other.to_string();
             // One fault must page once, and not for each part that it might be in.
             if incident.has_one_culprit {
                 alternatives.push(vec![("suspect", first.clone()), ("alternative", other)]);
             } else {
-                culprits.push(labels(&other));
+                culprits.push(labels(&other, key));
             }
         }
     }
@@ -172,8 +174,8 @@ pub fn write_state(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
 
     let sizes = ["switch", "adapter", "link"]
         .into_iter()
-        .zip(super::fabric::counts(&report.identities.map))
-        .filter(|_| report.identities.map.has_links());
+        .zip(super::fabric::counts(&report.world.map))
+        .filter(|_| report.world.map.has_links());
     write_family(
         out,
         "fabric_parts",
@@ -195,14 +197,16 @@ pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> 
 mod tests {
     use super::*;
     use crate::model::evidence::Evidence;
-    use crate::model::incident::{Confidence, Suspect};
+    use crate::model::incident::Suspect;
 
     fn page_with(suspects: usize, has_one_culprit: bool) -> String {
         let host = |number| Suspect::Host { host: format!("n{number}"), device: None };
+        let log = "ib0: failed send event (status=2, wrid=74 vend_err 67)\n";
         let incident = Incident {
             suspects: (0..suspects).rev().map(host).collect(),
+            suspect_keys: vec![String::new(); suspects],
             has_one_culprit,
-            ..Incident::new(Severity::Error, Confidence::High, String::new())
+            ..crate::diagnose(&crate::read_stream("log", log.as_bytes())).remove(0)
         };
         let (evidence, mut page) = (Evidence::default(), Vec::new());
         let report = Report { incidents: vec![incident], ..Report::of(&evidence) };

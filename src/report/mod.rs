@@ -12,7 +12,7 @@ pub mod terminal;
 pub mod text;
 
 use crate::diagnose::Diagnosis;
-use crate::diagnose::identity::Identities;
+use crate::diagnose::world::World;
 use crate::model::evidence::Evidence;
 use crate::model::incident::{Incident, Severity};
 use crate::model::omission::Omission;
@@ -20,7 +20,7 @@ use crate::model::omission::Omission;
 /// A diagnosis, with what it was made from.
 pub struct Report<'a> {
     pub evidence: &'a Evidence,
-    pub identities: Identities<'a>,
+    pub world: World<'a>,
     pub incidents: Vec<Incident>,
     pub left_out: Vec<Omission>,
     pub is_verbose: bool,
@@ -29,10 +29,10 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn of(evidence: &'a Evidence) -> Self {
-        let identities = Identities::of(evidence);
-        let Diagnosis { incidents, left_out } = crate::diagnose::examine(evidence, &identities);
+        let world = World::of(evidence);
+        let Diagnosis { incidents, left_out } = crate::diagnose::examine(&world);
         let left_out = [evidence.omissions(), left_out].concat();
-        Self { evidence, identities, incidents, left_out, is_verbose: false, lists_links: false }
+        Self { evidence, world, incidents, left_out, is_verbose: false, lists_links: false }
     }
 
     /// What to say in place of a headline, if no incident is above `info`.

@@ -19,11 +19,12 @@ const BOLD: Style = Style::new().bold();
 struct Depth {
     lines: usize,
     causes: usize,
+    shows_costs: bool,
 }
 
-const ALL: Depth = Depth { lines: usize::MAX, causes: usize::MAX };
-const FIRST: Depth = Depth { lines: 4, causes: 3 };
-const LATER: Depth = Depth { lines: 1, causes: 1 };
+const ALL: Depth = Depth { lines: usize::MAX, causes: usize::MAX, shows_costs: true };
+const FIRST: Depth = Depth { lines: 4, causes: 3, shows_costs: false };
+const LATER: Depth = Depth { lines: 1, causes: 1, shows_costs: false };
 /// Further incidents above `info` get one line each, and then only a count.
 const SHOWN: usize = 3;
 const LISTED: usize = 10;
@@ -100,6 +101,9 @@ fn next_steps(out: &mut dyn Write, causes: &[Suggestion], depth: Depth) -> io::R
         // A command stays on one line, so that it can be pasted.
         writeln!(out, "         {BOLD}{}{BOLD:#}", printable(&cause.check))?;
         paragraph(out, "       ", &cause.advice)?;
+        if depth.shows_costs && !cause.weighing.is_empty() {
+            paragraph(out, "       ", &cause.weighing)?;
+        }
     }
     let others: Vec<&str> = causes.iter().skip(depth.causes).map(|cause| cause.id).collect();
     if others.is_empty() {
@@ -167,8 +171,8 @@ fn briefly(out: &mut dyn Write, incidents: &[Incident]) -> io::Result<()> {
 pub fn what_was_read(report: &Report<'_>) -> String {
     let evidence = report.evidence;
     let (lines, files) = (counted(evidence.lines, "line"), counted(evidence.files, "file"));
-    let fabric = super::fabric::size(&report.identities.map);
-    let hosts = &report.identities.hosts.views;
+    let fabric = super::fabric::size(&report.world.map);
+    let hosts = &report.world.hosts;
     let adapters: usize = hosts.values().map(|view| view.now.devices.len()).sum();
     let sentences = [
         report.quiet_verdict().map(|verdict| format!("{verdict}.")),
@@ -217,7 +221,7 @@ fn footer(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
 pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     let incidents = &report.incidents;
     if report.lists_links {
-        super::fabric::write_links(out, &report.identities.map)?;
+        super::fabric::write_links(out, &report.world.map)?;
     }
     if report.is_verbose {
         incidents.iter().try_for_each(|it| incident(out, it, ALL))?;
@@ -225,7 +229,7 @@ pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> 
         briefly(out, incidents)?;
     }
     // With many hosts, the table of each would bury the answer.
-    let views = &report.identities.hosts.views;
+    let views = &report.world.hosts;
     for view in views.values().filter(|_| views.len() == 1 || report.is_verbose) {
         writeln!(out, "\n{BOLD}{}{BOLD:#}", printable(&view.now.name))?;
         super::host::write(out, &view.now, report.is_verbose && views.len() == 1)?;

@@ -2,8 +2,8 @@
 
 use std::io;
 
-use crate::diagnose::fabric::map::Map;
-use crate::diagnose::fabric::trace::{self, Goal, Trace};
+use crate::diagnose::world::map::Map;
+use crate::diagnose::world::trace::{self, Goal, Trace};
 use crate::model::evidence::Evidence;
 use crate::model::fabric::PortId;
 use crate::probe::Transport;

@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::diagnose::fabric::map::LIVE;
-use crate::diagnose::log::severity::{is_soon_after_boot, is_usual_at_boot};
+use crate::diagnose::catalog::severity::{is_soon_after_boot, is_usual_at_boot};
+use crate::diagnose::world::map::LIVE;
 use crate::model::InputName;
 use crate::model::event::Event;
 use crate::model::evidence::{Evidence, Problem};

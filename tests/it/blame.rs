@@ -96,8 +96,8 @@ fn several_faults_at_once_are_each_named() {
     verdicts.sort();
     let wanted = [
         "Cable leaf4:6 <-> spine2:4 is flapping: it went down or up 6 times",
-        "gpu06 mlx5_0 is gone: its link to leaf2:2 went down",
-        "gpu10 mlx5_0 is linked at leaf3:2, but does not answer",
+        "gpu06 is gone: its link to leaf2:2 went down",
+        "gpu10 is linked at leaf3:2, but does not answer",
     ];
     assert_eq!(
         verdicts.iter().map(|it| it.split(" [").next().unwrap()).collect::<Vec<_>>(),
@@ -106,12 +106,30 @@ fn several_faults_at_once_are_each_named() {
 }
 
 #[test]
-fn a_pulled_cable_needs_both_its_traps() {
+fn both_traps_name_a_pulled_cable_and_a_leafs_one_is_routine() {
     assert_eq!(
         of_manager(&(trap(22) + &trap(31))),
         ["Cable leaf2:5 <-> spine1:2 went down [high]"]
     );
-    assert_eq!(of_manager(&trap(31)), [""; 0]);
+    assert_eq!(of_manager(&trap(22)), [""; 0]);
+}
+
+#[test]
+fn a_spines_lone_trap_lists_the_cables_that_silent_ends_route_over() {
+    let tree = Tree::default();
+    let suspects =
+        |files: &[(&str, &str)]| explain_on(&tree, files, &[]).alarms()[0]["suspects"].clone();
+    assert_eq!(
+        of_manager(&trap(31)),
+        ["A cable of spine1 went down (3 of its cables fit) [medium]"]
+    );
+    // The manager's own leaf needs no spine to reach it, so that one's trap would have come.
+    assert!(!suspects(&[("opensm.log", &trap(31))]).to_string().contains("leaf1"));
+    // By the tables, every other leaf reaches the manager over spine1.
+    let routes = tree.dump_fts();
+    let listed =
+        |switch| suspects(&[("opensm.log", &trap(switch)), ("routes", &routes)]).to_string();
+    assert!(!listed(31).contains("leaf1") && listed(32).contains("leaf1"));
 }
 
 #[test]
@@ -205,13 +223,14 @@ fn without_tables_or_with_adaptive_routing_blame_is_less_sure() {
         suspects.contains("spine1") && suspects.contains("spine2") && !suspects.contains("leaf1"),
         "{suspects}"
     );
+    // Packets need not follow the tables, so the static route's cable is no likelier than the other.
     let tree = Tree { is_adaptive: true, ..Tree::default() };
-    let verdicts =
-        verdicts(&explain_on(&tree, &[("job.out", &log), ("routes", &tree.dump_fts())], &[]));
-    assert!(
-        verdicts[0].starts_with("Cable leaf2:5") && !verdicts[0].ends_with("[high]"),
-        "{verdicts:?}"
+    let run = explain_on(&tree, &[("job.out", &log), ("routes", &tree.dump_fts())], &[]);
+    assert_eq!(
+        verdicts(&run),
+        ["A cable of leaf2 is losing packets (2 of its cables fit) [medium]"]
     );
+    assert_eq!(run.alarms()[0]["suspects"].to_string(), suspects);
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn of_a_thousand_bundles_the_missing_and_cut_off_are_named_and_the_odd_one_found
         run.stderr
     );
     let summaries: Vec<Value> = run.alarms().iter().map(|alarm| alarm["summary"].clone()).collect();
-    assert_eq!(summaries, ["node0077 mlx5_[0-2]: the firmware is unlike that of its kind"]);
+    assert_eq!(summaries, ["node0077 mlx5_[0-2]: the firmware differs from that of like adapters"]);
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn incident(report: &Report<'_>, it: &Incident) -> Markup {
             }
             @if !it.explanation.is_empty() { p { (text(&it.explanation)) } }
             (suspects(it))
-            (picture::around_suspect(&report.identities.map, it))
+            (picture::around_suspect(&report.world.map, it))
             (timeline::of(it))
             (observations("Evidence", &it.evidence))
             (observations("Followed from it", &it.consequences))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use crate::diagnose::fabric::map::Map;
+use crate::diagnose::world::map::Map;
 use crate::model::exhibit::MAX_EXHIBITS;
 use crate::model::fabric::{Link, PortId};
 use crate::model::incident::{Incident, Suspect};
@@ -76,7 +76,7 @@ pub fn around_suspect(map: &Map<'_>, incident: &Incident) -> Markup {
     let ends = incident.suspects.iter().find_map(|suspect| match suspect {
         Suspect::Link { ends } => Some(&ends[..]),
         Suspect::Node { ends } => Some(&ends[..]),
-        Suspect::Host { .. } => None,
+        Suspect::Host { .. } | Suspect::Address { .. } => None,
     });
     let Some(ends) = ends else { return html! {} };
     let anchors: Vec<Guid> = ends.iter().map(|end| end.guid).collect();

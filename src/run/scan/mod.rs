@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::time::Duration;
 
-use crate::diagnose::fabric::map::LIVE;
+use crate::diagnose::world::map::LIVE;
 use crate::model::counters::errors;
 use crate::model::evidence::Evidence;
 use crate::model::fabric::{Fabric, Link, PortId};

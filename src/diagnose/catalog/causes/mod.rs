@@ -1,0 +1,8 @@
+//! The causes, each with the command that confirms or excludes it.
+
+pub mod benign;
+pub mod hardware;
+pub mod network;
+pub mod peer;
+pub mod program;
+pub mod setting;

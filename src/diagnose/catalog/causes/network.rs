@@ -1,0 +1,157 @@
+//! Causes in cables, switches and the subnet manager.
+
+use crate::diagnose::catalog::cause::{Cause, Scope, Variant};
+use crate::diagnose::catalog::subject::Case::{InProgram, Knows, OnAdapter, OwnPortOf};
+use crate::model::incident::CauseClass::Fabric;
+use crate::model::source::Source::Ucx;
+use crate::wire::adapter::Family::{Hfi1, Mlx5};
+
+pub const BAD_CABLE: Cause = Cause {
+    id: "bad-cable",
+    class: Fabric,
+    scope: Scope::Link,
+    summary: "A cable or transceiver on the path is losing packets",
+    check: "ibqueryerrors --report-port",
+    variants: &[
+        Variant {
+            case: Knows("far_port"),
+            summary: Some("The cable, a transceiver or one of the two ports is faulty"),
+            check: Some("perfquery {lid} {port}; perfquery {far_lid} {far_port}"),
+            advice: Some(
+                "Run it twice, and see whether the errors rise. Drain the link, then reseat the cable; replace it if they return.",
+            ),
+        },
+        Variant {
+            case: Knows("down_at"),
+            summary: Some("The cable was pulled, is badly seated or has failed"),
+            check: Some("iblinkinfo -G {down_at}"),
+            advice: Some(
+                "It shows which of the switch's links is down. Reseat both ends, then swap the cable.",
+            ),
+        },
+        Variant {
+            case: Knows("peer_lid"),
+            summary: Some("The cable of the port with that LID is out or failing"),
+            check: Some("perfquery {peer_lid}"),
+            advice: Some(
+                "If it gets no answer while the host runs, or its errors rise, reseat both ends, then swap the cable.",
+            ),
+        },
+        Variant {
+            case: Knows("lost_host"),
+            summary: Some("That host's cable is out or failing"),
+            check: Some("ssh {lost_host} ibwhy host"),
+            advice: Some(
+                "If a port is down or counts errors, reseat both ends, then swap the cable.",
+            ),
+        },
+        Variant::check(OwnPortOf(Mlx5), "mlxlink -d {device} -m -c"),
+        Variant::check(OwnPortOf(Hfi1), "opainfo"),
+        Variant {
+            case: Knows("own_port"),
+            summary: Some("The cable at this port is out, badly seated or failing"),
+            check: Some("ibstat {device} {port}"),
+            advice: Some(
+                "If the link is not up, or keeps dropping, reseat both ends, then swap the cable.",
+            ),
+        },
+        Variant::check(OnAdapter(Hfi1), "opareport -o errors"),
+        Variant::check(Knows("ethernet"), "ethtool -S {netdev} | grep -Ei 'crc|symbol|link_down'"),
+    ],
+    advice: "Run it twice. Reseat the cable whose error counters rise; replace it if they rise again.",
+};
+
+pub const SLOW_LINK: Cause = Cause {
+    id: "slow-link",
+    class: Fabric,
+    scope: Scope::Link,
+    summary: "A lane has failed, the cable is of a slower kind, or a port was limited by hand",
+    check: "ibportstate {lid} {port} query",
+    variants: &[
+        Variant::check(OwnPortOf(Mlx5), "mlxlink -d {device} -m -c"),
+        Variant::check(OwnPortOf(Hfi1), "opainfo"),
+        Variant::check(Knows("own_port"), "ibstat {device} {port}"),
+    ],
+    advice: "If both ends enable more than is active, reseat or replace the cable. If not, enable it and reset the port.",
+};
+
+pub const DEAD_SWITCH: Cause = Cause {
+    id: "dead-switch",
+    class: Fabric,
+    scope: Scope::Switch,
+    summary: "A switch or one of its ports went down",
+    check: "iblinkinfo --down",
+    variants: &[
+        Variant {
+            case: Knows("switch_lid"),
+            summary: Some("The switch has lost power or hangs"),
+            check: Some("smpquery nodeinfo {switch_lid}"),
+            advice: Some(
+                "If it gets no answer, look at the switch's power and console, and restart it. Its cables and hosts need no work.",
+            ),
+        },
+        Variant::check(OnAdapter(Hfi1), "opareport -o links"),
+    ],
+    advice: "If many links of one switch went down together, check its power and its log.",
+};
+
+pub const ROCE_PACKET_LOSS: Cause = Cause {
+    id: "roce-packet-loss",
+    class: Fabric,
+    scope: Scope::Usage,
+    summary: "The Ethernet network drops RoCE packets: congestion without working PFC or ECN, or a bad link",
+    check: "ethtool -S {netdev} | grep -Ei 'discard|pause|crc|err'",
+    variants: &[],
+    advice: "Run it twice at both ends. Rising discards call for PFC and ECN on the job's traffic class; CRC errors for a new cable.",
+};
+
+pub const CONGESTION: Cause = Cause {
+    id: "congestion",
+    class: Fabric,
+    scope: Scope::Usage,
+    summary: "The path is congested for longer than the timeout allows",
+    check: "ibqueryerrors --report-port | grep -E 'GUID|XmitDiscards|XmitWait'",
+    variants: &[
+        Variant::check(OnAdapter(Hfi1), "opareport -o errors"),
+        Variant::advice(
+            InProgram(Ucx),
+            "Rising discards with no symbol or receive errors mean congestion, not a cable. Check the routing, or give UCX longer with UCX_RC_MLX5_TIMEOUT and UCX_DC_MLX5_TIMEOUT.",
+        ),
+    ],
+    advice: "Rising discards with no symbol or receive errors mean congestion, not a cable. Check the routing, or raise the job's timeout.",
+};
+
+pub const NO_SM: Cause = Cause {
+    id: "no-sm",
+    class: Fabric,
+    scope: Scope::Usage,
+    summary: "No subnet manager is answering",
+    check: "sminfo",
+    variants: &[Variant::check(OnAdapter(Hfi1), "opafabricinfo")],
+    advice: "If it gets no answer, start one, or find out why the master stopped.",
+};
+
+pub const SM_OVERLOADED: Cause = Cause {
+    id: "sm-overloaded",
+    class: Fabric,
+    scope: Scope::Manager,
+    summary: "The subnet manager has more requests under way than it can track",
+    check: "top -bHn1 -p \"$(pgrep -d, opensm)\"",
+    variants: &[],
+    advice: "Look for busy threads, a trap storm or very verbose logging. Cancelled requests say nothing about their paths.",
+};
+
+pub const SILENT_NODE: Cause = Cause {
+    id: "silent-node",
+    class: Fabric,
+    scope: Scope::Usage,
+    summary: "The node at the end of the route is hung, or the last cable to it is bad",
+    check: "smpquery -D nodeinfo {path}",
+    variants: &[Variant {
+        case: Knows("silent_lid"),
+        summary: Some("The node is down or hung, or the route to its LID is broken"),
+        check: Some("ibwhy trace --to {silent_lid}"),
+        advice: Some("The last hop that answers faces the fault."),
+    }],
+    advice: "Drop one hop at a time until it answers: the first hop that fails is at fault.",
+};

@@ -1,0 +1,15 @@
+//! All that ibwhy knows of faults, as data: the causes, the symptoms that each explains, and what
+//! speaks for and against it.
+
+pub mod cause;
+pub mod causes;
+pub mod cost;
+pub mod headlines;
+pub mod kind;
+pub mod logged;
+pub mod measured;
+pub mod severity;
+pub mod stage;
+pub mod subject;
+pub mod tag;
+pub mod weights;

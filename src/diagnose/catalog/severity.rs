@@ -1,0 +1,95 @@
+//! How much a record matters.
+
+use crate::model::event::Signature;
+use crate::model::incident::Severity::{self, Error, Info, Warning};
+use crate::model::log::Tally;
+use crate::model::source::Role;
+use crate::model::time::{Clock, MINUTE, Stamp};
+use crate::model::topic::{Kind, Topic};
+use crate::wire::async_event::AsyncEvent;
+use crate::wire::opensm::Trap;
+use crate::wire::status::WcStatus;
+
+/// This many like records from one host in a minute are a flood. IPoIB logs at most 600.
+const FLOOD_PER_MINUTE: u64 = 100;
+/// The same for records that have no time.
+const FLOOD_UNTIMED: u64 = 1000;
+/// Ports report their state for this long after a boot.
+pub const BOOT: i64 = 3 * MINUTE;
+
+fn of_async_event(event: Option<AsyncEvent>) -> Severity {
+    match event {
+        Some(
+            AsyncEvent::CQ_ERROR
+            | AsyncEvent::QP_FATAL
+            | AsyncEvent::QP_REQUEST_ERROR
+            | AsyncEvent::QP_ACCESS_ERROR
+            | AsyncEvent::DEVICE_FATAL
+            | AsyncEvent::SRQ_ERROR
+            | AsyncEvent::WQ_FATAL,
+        ) => Error,
+        Some(AsyncEvent::PORT_ERROR | AsyncEvent::PATH_MIGRATION_ERROR) | None => Warning,
+        Some(event) if event.name().is_none() => Warning,
+        Some(_) => Info,
+    }
+}
+
+/// The severity of a record taken alone.
+pub fn alone(signature: &Signature) -> Severity {
+    use Topic::*;
+    let trap = signature.management().and_then(|it| it.trap);
+    match (signature.topic, signature.status()) {
+        (_, Some(WcStatus::FLUSHED | WcStatus::SUCCESS)) => Info,
+        // Connected mode asks for no retries, so one busy peer or lost packet is enough.
+        (IpoibConnected, Some(WcStatus::RNR_RETRY_EXCEEDED)) => Info,
+        (IpoibConnected, Some(WcStatus::RETRY_EXCEEDED)) => Warning,
+        (Async, _) => of_async_event(signature.async_event()),
+        (Topic::Trap, _) if trap.is_some_and(self::Trap::tells_of_fault) => Warning,
+        (
+            Topic::Trap
+            | LinkUp
+            | SlotPower
+            | DeviceUnused
+            | SendOnlyJoinFailed
+            | PortAdded
+            | SmState
+            | Disconnected,
+            _,
+        ) => Info,
+        (topic, _) if topic.kind() == Kind::HostEvent => Info,
+        (LinkDown, _) if signature.source.role() == Role::Job => Error,
+        (
+            LowMemlock | LinkDown | LinkDegraded | CableUnplugged | ModuleFault | CommandRefused
+            | HardwareError | Overheating | DriverTimeout,
+            _,
+        ) => Warning,
+        (
+            Request | JoinRefused | JoinFailed | PortRemoved | UnknownRemote | SweepFailed
+            | OtherSmError,
+            _,
+        ) => Warning,
+        _ => Error,
+    }
+}
+
+/// Whether routine records come at a rate that is no longer routine.
+pub fn is_flood(signature: &Signature, tally: &Tally) -> bool {
+    // A closing connection flushes thousands of requests at once.
+    let is_consequence = signature.status() == Some(WcStatus::FLUSHED)
+        || signature.async_event() == Some(AsyncEvent::LAST_WQE_REACHED)
+        || signature.topic == Topic::Disconnected
+        || signature.topic.kind() == Kind::HostEvent;
+    let least = tally.span.map_or(FLOOD_UNTIMED, |span| {
+        FLOOD_PER_MINUTE * (1 + span.micros().unsigned_abs() / MINUTE as u64)
+    });
+    alone(signature) == Info && !is_consequence && tally.count >= least
+}
+
+/// Ports with no cable or no link say so at every boot.
+pub fn is_usual_at_boot(signature: &Signature) -> bool {
+    matches!(signature.topic, Topic::LinkDown | Topic::CableUnplugged)
+}
+
+pub fn is_soon_after_boot(time: Stamp) -> bool {
+    time.clock == Clock::Uptime && time.micros < BOOT
+}

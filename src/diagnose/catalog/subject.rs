@@ -1,0 +1,94 @@
+//! What a suggested command is aimed at, and how its values get into it safely.
+
+use crate::model::source::Source;
+use crate::wire::adapter::Family;
+
+/// A kind of subject for which a cause has other words.
+#[derive(Clone, Copy, Debug)]
+pub enum Case {
+    /// It has a value of this name.
+    Knows(&'static str),
+    OnAdapter(Family),
+    /// The port is the reporting host's own, on such an adapter.
+    OwnPortOf(Family),
+    InProgram(Source),
+}
+
+/// What a check is aimed at.
+#[derive(Clone, Debug, Default)]
+pub struct Subject {
+    pub family: Option<Family>,
+    pub program: Option<Source>,
+    values: Vec<(&'static str, String)>,
+}
+
+impl Subject {
+    pub fn is(&self, case: Case) -> bool {
+        match case {
+            Case::Knows(name) => self.values.iter().any(|(known, _)| *known == name),
+            Case::OnAdapter(family) => self.family == Some(family),
+            Case::OwnPortOf(family) => {
+                self.is(Case::Knows("own_port")) && self.family == Some(family)
+            }
+            Case::InProgram(program) => self.program == Some(program),
+        }
+    }
+
+    /// Gives `{name}` a value, unless it has one. One that has none is shown as `NAME`.
+    pub fn with(mut self, name: &'static str, value: Option<impl ToString>) -> Self {
+        // Values come from logs and node descriptions, which anyone can write. One that could
+        // pass for an option or reach the terminal is left for the reader to fill in.
+        let value = value.map(|value| value.to_string());
+        let is_safe = |value: &String| !value.starts_with('-') && !value.contains(char::is_control);
+        self.values.extend(value.filter(is_safe).map(|value| (name, value)));
+        self
+    }
+
+    fn shell_word(&self, name: &str) -> String {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.,:/@".contains(c);
+        match self.values.iter().find(|(known, _)| *known == name) {
+            Some((_, value)) if !value.is_empty() && value.chars().all(is_plain) => value.clone(),
+            // Only a file has a reason for odd characters; ssh would hand a host's on to a shell.
+            Some((_, value)) if name.ends_with("log") => {
+                shlex::try_quote(value).unwrap_or_default().into_owned()
+            }
+            _ => name.to_uppercase(),
+        }
+    }
+
+    /// `template` with each `{name}` replaced by one shell word.
+    pub fn command(&self, template: &str) -> String {
+        let mut pieces = template.split('{');
+        let mut command = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (name, rest) = piece.split_once('}').unwrap_or((piece, ""));
+            command += &self.shell_word(name);
+            command += rest;
+        }
+        command
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn command_for(device: &str) -> String {
+        Subject::default().with("device", Some(device)).command("ibstat {device} {port}")
+    }
+
+    #[test]
+    fn unknown_values_are_left_to_fill_in() {
+        assert_eq!(command_for("mlx5_0"), "ibstat mlx5_0 PORT");
+    }
+
+    #[test]
+    fn hostile_values_stay_one_word() {
+        let hostile = "a; $(reboot) 'b' {port}";
+        let of_file = Subject::default().with("log", Some(hostile)).command("less {log}");
+        assert_eq!(shlex::split(&of_file).unwrap(), ["less", hostile]);
+        assert_eq!(command_for(hostile), "ibstat DEVICE PORT");
+        assert_eq!(command_for("--reset"), "ibstat DEVICE PORT");
+        assert_eq!(command_for("a\nreboot"), "ibstat DEVICE PORT");
+    }
+}

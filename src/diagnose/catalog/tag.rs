@@ -1,0 +1,45 @@
+//! The circumstances of a symptom that speak for or against a cause.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tag {
+    InfiniBand,
+    Ethernet,
+    InKernel,
+    /// It came as the job began.
+    AtStart,
+    /// The job had run for a while.
+    HasWorked,
+    LinkLocalGid,
+    /// Every failure of the job is between adapters of different rails.
+    AcrossRails,
+    /// The peer's own requests ran out of retries too.
+    PeerTimedOut,
+    /// The peer still logged for the job afterwards.
+    PeerAlive,
+    /// The peer started its driver soon afterwards.
+    PeerRestarted,
+    /// The vendor error that goes with ACS, in a job that uses GPU memory.
+    AcsCode,
+    BusError,
+    /// The request is one that the driver builds itself.
+    DriversRequest,
+    LowMemlock,
+    GpuMemory,
+    TooHot,
+    InternalError,
+    /// A discovery tool lost NodeInfo behind a port that could be an adapter's second.
+    BehindSecondPort,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Tags(u32);
+
+impl Tags {
+    pub fn has(self, tag: Tag) -> bool {
+        self.0 & (1 << tag as u32) != 0
+    }
+
+    pub fn set(&mut self, tag: Tag, holds: bool) {
+        self.0 |= u32::from(holds) << tag as u32;
+    }
+}

@@ -1,0 +1,71 @@
+//! What speaks for and against each cause.
+
+use super::cause::Cause;
+use super::causes::{hardware::*, network::*, peer::*, program::*, setting::*};
+use super::cost::{Cost, EXCLUDED};
+use super::tag::{Tag, Tags};
+
+/// A link of a switch or a host that shows nothing. A dead node shows on all its links.
+pub const QUIET_LINK: Cost = 4.0;
+/// A job leaves most links unused, so beside its failures their silence says little.
+pub const MOST_QUIET_IN_JOB: Cost = 10.0;
+pub const MOST_QUIET: Cost = 60.0;
+/// A cable whose ends count no errors after the failure. It is no proof, as counters get reset.
+pub const CLEAN_COUNTERS: Cost = 4.0;
+/// A subnet manager that cancelled no request is hardly overloaded.
+pub const NONE_CANCELLED: Cost = 90.0;
+
+pub struct Weight {
+    pub tag: Tag,
+    pub cause: &'static Cause,
+    /// Negative where it speaks for the cause.
+    pub cost: Cost,
+    pub reason: &'static str,
+}
+
+const fn weight(tag: Tag, cause: &'static Cause, cost: Cost, reason: &'static str) -> Weight {
+    Weight { tag, cause, cost, reason }
+}
+
+const HAS_WORKED: &str = "the job had run for a while, so it had right addresses and a path";
+const ACROSS_RAILS: &str = "every failure is between different rails";
+const PEER_ALIVE: &str = "the peer logged afterwards";
+
+#[rustfmt::skip]
+const WEIGHTS: &[Weight] = &[
+    weight(Tag::InfiniBand, &ROCE_PACKET_LOSS, EXCLUDED, "the fabric is InfiniBand"),
+    // A GID is needed there only across routers, and a wrong index fails when connecting.
+    weight(Tag::InfiniBand, &WRONG_GID_INDEX, 4.0, "the fabric is InfiniBand"),
+    weight(Tag::Ethernet, &CONGESTION, EXCLUDED, "on RoCE, congestion shows as packet loss"),
+    weight(Tag::Ethernet, &NO_SM, EXCLUDED, "RoCE has no subnet manager"),
+    weight(Tag::InKernel, &MEMLOCK_LIMIT, EXCLUDED, "the kernel has no limit on locked memory"),
+    weight(Tag::InKernel, &NO_PEER_MEMORY, EXCLUDED, "the kernel uses no GPU memory"),
+    weight(Tag::InKernel, &BAD_PARAMETER, 2.0, "the kernel's callers are the same everywhere"),
+    weight(Tag::AtStart, &WRONG_GID_INDEX, -3.0, "it failed at the start"),
+    weight(Tag::AtStart, &UNCONNECTED_RAILS, -2.0, "it failed at the start"),
+    weight(Tag::HasWorked, &WRONG_GID_INDEX, EXCLUDED, HAS_WORKED),
+    weight(Tag::HasWorked, &UNCONNECTED_RAILS, EXCLUDED, HAS_WORKED),
+    weight(Tag::LinkLocalGid, &WRONG_GID_INDEX, -3.5, "the job uses a link-local GID on RoCE"),
+    weight(Tag::AcrossRails, &UNCONNECTED_RAILS, -4.0, ACROSS_RAILS),
+    weight(Tag::AcrossRails, &WRONG_PAIRING, -2.5, ACROSS_RAILS),
+    weight(Tag::PeerTimedOut, &PEER_DIED, 3.0, "the peer reports timeouts of its own"),
+    weight(Tag::PeerTimedOut, &JOB_LIMIT, 3.0, "the peer reports timeouts of its own"),
+    weight(Tag::PeerAlive, &HOST_REBOOTED, 6.0, PEER_ALIVE),
+    weight(Tag::PeerAlive, &HUNG_ADAPTER, 2.0, PEER_ALIVE),
+    weight(Tag::PeerAlive, &GPU_PROGRAM_ERROR, 10.0, PEER_ALIVE),
+    // The host's other ranks outlive one GPU.
+    weight(Tag::PeerAlive, &GPU_FAULT, 1.0, PEER_ALIVE),
+    weight(Tag::PeerRestarted, &HOST_REBOOTED, -4.0, "the peer booted soon afterwards"),
+    weight(Tag::AcsCode, &PCIE_ACS, -4.5, "vendor error 0x51 with GPU memory"),
+    weight(Tag::BusError, &PCIE_FAULT, -4.5, "on mlx4, vendor error 0x67 is a bus error"),
+    weight(Tag::DriversRequest, &DRIVER_BUG, -2.0, "the driver builds these requests itself"),
+    weight(Tag::LowMemlock, &MEMLOCK_LIMIT, -4.0, "the library read the limit and found it low"),
+    weight(Tag::GpuMemory, &NO_PEER_MEMORY, -1.0, "the job uses GPU memory"),
+    weight(Tag::TooHot, &OVERHEATING, -6.0, "the health report says so"),
+    weight(Tag::InternalError, &FIRMWARE_FAULT, -2.0, "the command's status is an internal error"),
+];
+
+/// The weights that `tags` put on `cause`.
+pub fn on(cause: &Cause, tags: Tags) -> impl Iterator<Item = &'static Weight> {
+    WEIGHTS.iter().filter(move |weight| tags.has(weight.tag) && weight.cause == cause)
+}

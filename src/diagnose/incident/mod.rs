@@ -1,0 +1,179 @@
+//! Findings into incidents. No incident is made anywhere else.
+
+mod blame;
+mod evidence;
+mod exhibits;
+mod group;
+mod headline;
+mod lines;
+mod naming;
+mod order;
+
+use std::collections::BTreeSet;
+
+use self::group::{Group, is_pinpointed};
+use self::order::Standing;
+use super::catalog::kind::Nature;
+use super::catalog::tag::Tag;
+use super::finding::Finding;
+use super::record::{Record, count};
+use super::symptom::Site;
+use super::words::few;
+use super::world::World;
+use super::world::component::Component;
+use crate::model::incident::{Incident, Severity, Suspect};
+use crate::model::time::{Clock, Stamp};
+
+/// Of the parts that fit as well as the first, this many are listed.
+const MAX_TIES: usize = 32;
+/// When more adapters than this log the same trouble, its cause is likely one that they share.
+const MAX_ALIKE: usize = 8;
+
+/// A group's suspects, each with its key, and what must be said of them.
+#[derive(Default)]
+struct Suspects {
+    named: Vec<Suspect>,
+    keys: Vec<String>,
+    notes: Vec<String>,
+}
+
+fn suspects<'a>(world: &'a World<'a>, group: &Group<'_, 'a>, ties: &[Component<'a>]) -> Suspects {
+    let (first, mut it) = (group.first(), Suspects::default());
+    let mut parts: Vec<_> =
+        group.0.iter().filter_map(|finding| Some((finding, finding.part()?))).collect();
+    if is_pinpointed(first) {
+        let others =
+            blame::companion(world, first).into_iter().chain(ties.iter().copied().take(MAX_TIES));
+        parts.extend(others.map(|part| (first, part)));
+    }
+    let mut seen = BTreeSet::new();
+    for (finding, part) in parts {
+        if let Some(suspect) = naming::suspect(world, part).filter(|it| seen.insert(it.clone())) {
+            it.keys.push(naming::key(finding, Some(&suspect)));
+            it.named.push(suspect);
+        }
+    }
+    // An adapter that says it is broken is so, however many others say the same.
+    let is_shown = first.lead().reading.is_some() || first.lead().kind.nature == Nature::Death;
+    if it.named.len() > MAX_ALIKE && !is_pinpointed(first) && !is_shown {
+        let note = format!(
+            "It points at {} hosts or adapters alike, so none is named as a suspect.",
+            it.named.len()
+        );
+        return Suspects { notes: vec![note], ..Suspects::default() };
+    }
+    if !ties.is_empty() {
+        it.notes.push(
+            "The evidence cannot tell these parts apart; `ibwhy scan` with the same inputs can."
+                .to_owned(),
+        );
+    }
+    if ties.len() > MAX_TIES {
+        it.notes.push(format!("The likeliest {MAX_TIES} of the others are listed."));
+    }
+    it
+}
+
+/// Says which hosts' failed traffic could not be followed through the topology.
+fn unmapped_note(world: &World<'_>, group: &Group<'_, '_>) -> Option<String> {
+    let on_infiniband =
+        group.symptoms().filter(|it| !it.tags.has(Tag::Ethernet) && world.map.has_links());
+    let ends =
+        on_infiniband.filter_map(|symptom| symptom.pair()).flat_map(|(own, peer)| [own, peer]);
+    let unmapped: BTreeSet<_> =
+        ends.filter(|end| end.ports.is_empty()).map(|end| end.host).collect();
+    let names: Vec<String> =
+        unmapped.into_iter().filter_map(|it| naming::host_label(world, it)).collect();
+    let names = few(names.iter().map(String::as_str), "host")?;
+    Some(format!(
+        "Not found in the topology: {names}. Their paths were not followed; a hosts file or their snapshots would place them."
+    ))
+}
+
+fn notes<'a>(world: &'a World<'a>, group: &Group<'_, 'a>) -> Vec<String> {
+    let (first, mut notes) = (group.first(), Vec::new());
+    let is_explained = first.lead().kind.nature != Nature::Traffic && first.shows(Nature::Traffic);
+    if !is_pinpointed(first) || !is_explained && matches!(first.part(), Some(Component::Host(_))) {
+        notes.push(first.lead().kind.meaning.to_owned());
+    }
+    if blame::is_untimed(world, first) {
+        notes.push(
+            "The logs' times do not compare, so it is not certain that these came together."
+                .to_owned(),
+        );
+    }
+    if blame::has_clean_counters(first) {
+        notes.push("Its counters show no errors. Unless they were reset, suspect congestion or its routing.".to_owned());
+    }
+    notes.extend(unmapped_note(world, group));
+    let port = first.part().and_then(|part| naming::switch_port(world, part));
+    let ends =
+        port.into_iter().flat_map(|port| [Some(port), world.map.fabric.peer(port)]).flatten();
+    notes.extend(ends.filter_map(|port| world.map.cage(port)));
+    notes.retain(|note| !note.is_empty());
+    notes
+}
+
+/// When `records` began and ended, on the clock that says most.
+fn span(world: &World<'_>, records: &[&Record<'_>]) -> (Option<Stamp>, Option<Stamp>) {
+    let spans = records.iter().filter_map(|record| record.tally.span);
+    let times = spans.flat_map(|span| [span.first, span.last]);
+    let clock = times.clone().map(|time| time.clock).min();
+    let position = |time: &Stamp| world.timeline.micros(*time);
+    let times = times.filter_map(|time| match (time.clock, clock?) {
+        (Clock::Yearless, Clock::Local) => {
+            Some(Stamp { clock: Clock::Local, micros: position(&time) })
+        }
+        (own, best) => (own == best).then_some(time),
+    });
+    (times.clone().min_by_key(position), times.max_by_key(position))
+}
+
+fn hosts(world: &World<'_>, group: &Group<'_, '_>, records: &[&Record<'_>]) -> Vec<String> {
+    let logged: BTreeSet<&str> = records.iter().filter_map(|record| record.host_name()).collect();
+    let mut hosts: BTreeSet<String> = logged.into_iter().map(str::to_owned).collect();
+    for symptom in group.symptoms().filter(|symptom| symptom.reading.is_some()) {
+        if let Site::At(own) = &symptom.site {
+            hosts.extend(naming::host_label(world, own.host));
+        }
+    }
+    hosts.into_iter().collect()
+}
+
+fn incident<'a>(world: &'a World<'a>, group: &Group<'_, 'a>) -> Incident {
+    let first = group.first();
+    let severity = group.0.iter().map(Finding::severity).max().unwrap_or(Severity::Info);
+    let ties = if is_pinpointed(first) { blame::ties(world, first) } else { Vec::new() };
+    let suspects =
+        if severity > Severity::Info { suspects(world, group, &ties) } else { Suspects::default() };
+    let records = [group.records(|_| true), group.echoes()].concat();
+    let account = evidence::of(world, group);
+    let (began, ended) = span(world, &records);
+    Incident {
+        severity,
+        summary: headline::of(world, group, &ties, &suspects.named),
+        key: suspects.keys.first().cloned().unwrap_or_else(|| naming::key(first, None)),
+        explanation: [notes(world, group), suspects.notes].concat().join(" "),
+        confidence: blame::confidence(world, first),
+        count: count(&records),
+        first: began,
+        last: ended,
+        hosts: hosts(world, group, &records),
+        suspects: suspects.named,
+        suspect_keys: suspects.keys,
+        has_one_culprit: is_pinpointed(first),
+        is_outage: naming::family(first) == "down",
+        causes: blame::causes(world, first),
+        evidence: account.evidence,
+        consequences: account.consequences,
+        exhibits: exhibits::of(world, group, &records),
+    }
+}
+
+/// The incidents of `findings`, the one that should lead first.
+pub fn ranked<'a>(world: &'a World<'a>, findings: Vec<Finding<'_, 'a>>) -> Vec<Incident> {
+    let groups = group::gather(findings);
+    order::ranked(
+        groups.iter().map(|group| (incident(world, group), Standing::of(group))).collect(),
+    )
+}

@@ -1,0 +1,112 @@
+//! Which incident leads: the most severe, then what is not old, then what failed work, then the newest.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::group::Group;
+use crate::diagnose::catalog::kind::Nature;
+use crate::diagnose::counters::Badness;
+use crate::diagnose::symptom::Symptom;
+use crate::diagnose::world::timeline::{STALE, Scale};
+use crate::model::incident::{Incident, Severity};
+use crate::model::source::Role;
+use crate::model::time::{Clock, MINUTE, Stamp};
+
+/// Incidents that ended within this time of each other are equally new.
+const SIMULTANEOUS: i64 = 30 * MINUTE;
+/// Of a part that failed more often, the later dates are only counted.
+const MAX_DATES: usize = 10;
+
+/// What ranks an incident, beyond its own fields.
+pub struct Standing {
+    /// None for what holds now, or has no time of day.
+    last: Option<i64>,
+    has_failed_work: bool,
+    percent_lost: u64,
+    badness: Option<Badness>,
+}
+
+impl Standing {
+    pub fn of(group: &Group<'_, '_>) -> Self {
+        let periods = group.symptoms().filter_map(|symptom| symptom.period);
+        let last =
+            periods.filter(|it| !matches!(it.scale, Scale::Uptime(_))).map(|it| it.last).max();
+        let holds_now =
+            group.symptoms().any(|it| it.reading.is_some() && it.kind.nature != Nature::Background);
+        let mut records = group.symptoms().flat_map(|it| it.records.iter().chain(&it.echoes));
+        let routes = || group.symptoms().filter_map(Symptom::probed);
+        let lost: u64 = routes().map(|route| u64::from(route.lost)).sum();
+        let answered: u64 = routes().map(|route| u64::from(route.answered)).sum();
+        let damage = group.symptoms().filter(|symptom| symptom.kind.nature != Nature::Background);
+        Self {
+            last: last.filter(|_| !holds_now),
+            has_failed_work: records.any(|it| {
+                it.severity == Severity::Error
+                    && matches!(it.signature.source.role(), Role::Job | Role::Service)
+            }),
+            percent_lost: 100 * lost / (lost + answered).max(1),
+            badness: damage.filter_map(|symptom| symptom.reading.as_ref()?.badness).max(),
+        }
+    }
+}
+
+/// Says of each incident when else its part failed.
+fn note_repeats(incidents: &mut [Incident]) {
+    let part = |incident: &Incident| {
+        incident.suspects.first().filter(|_| incident.has_one_culprit).cloned()
+    };
+    let mut days: BTreeMap<_, Vec<Stamp>> = BTreeMap::new();
+    for incident in incidents.iter() {
+        if let Some(part) = part(incident) {
+            days.entry(part)
+                .or_default()
+                .extend(incident.first.filter(|it| it.clock != Clock::Uptime));
+        }
+    }
+    days.values_mut().for_each(|days| days.sort());
+    for incident in incidents {
+        let Some(days) = part(incident).map(|part| &days[&part]).filter(|days| days.len() > 1)
+        else {
+            continue;
+        };
+        let (listed, more) = days.split_at(days.len().min(MAX_DATES));
+        let rest =
+            if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+        let dates: Vec<_> =
+            listed.iter().map(|time| time.shown().strftime("%b %-d").to_string()).collect();
+        let note =
+            format!("The same part failed {} times: on {}{rest}.", days.len(), dates.join(", "));
+        incident.explanation = format!("{note} {}", incident.explanation).trim_end().to_owned();
+    }
+}
+
+pub fn ranked(mut incidents: Vec<(Incident, Standing)>) -> Vec<Incident> {
+    let mut newest: BTreeMap<(Severity, bool), i64> = BTreeMap::new();
+    for (incident, standing) in &incidents {
+        let known = newest.entry((incident.severity, standing.has_failed_work)).or_insert(i64::MIN);
+        *known = standing.last.unwrap_or(i64::MIN).max(*known);
+    }
+    incidents.sort_by_cached_key(|(incident, standing)| {
+        let Standing { last, has_failed_work, percent_lost, badness } = *standing;
+        let age = |work| {
+            last.zip(newest.get(&(incident.severity, work)))
+                .map_or(0, |(last, newest)| newest.saturating_sub(last))
+        };
+        let is_old = age(true).max(age(false)) > STALE;
+        let harm = (incident.confidence, incident.count, percent_lost, badness);
+        let novelty = age(has_failed_work) / SIMULTANEOUS;
+        // The fewer adapters have a fault, the sooner it comes.
+        (
+            Reverse(incident.severity),
+            is_old,
+            !has_failed_work,
+            novelty,
+            incident.suspects.len() * usize::from(!incident.has_one_culprit && incident.count == 0),
+            Reverse(harm),
+        )
+    });
+    let mut incidents: Vec<Incident> =
+        incidents.into_iter().map(|(incident, _)| incident).collect();
+    note_repeats(&mut incidents);
+    incidents
+}

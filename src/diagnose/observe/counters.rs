@@ -1,0 +1,95 @@
+//! The fabric's error counters as symptoms: one for each port and kind.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::links::{faulty, incidental};
+use crate::diagnose::catalog::measured::{link, subnet};
+use crate::diagnose::counters::{Badness, describe};
+use crate::diagnose::symptom::{Reading, Site, Symptom};
+use crate::diagnose::world::World;
+use crate::diagnose::world::map::{LIVE, Map};
+use crate::model::counters::{Count, errors};
+use crate::model::fabric::{Port, PortId};
+use crate::model::incident::{Observation, Severity};
+use crate::model::time::Span;
+use crate::wire::counter::Sign;
+
+/// One reboot of either end takes a link down fewer times than this.
+const LEAST_FLAPS: u64 = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Verdict {
+    Damage,
+    Congestion,
+    Old,
+}
+
+fn judge(map: &Map<'_>, count: &Count<'_>) -> Verdict {
+    let sign = count.counter.sign;
+    // A scan's second look comes at once, so a large count that stands still is not cleared.
+    let is_large = count.value >= count.counter.notable && map.seconds.is_none();
+    let is_reboot = sign == Sign::Flap
+        && count.rise.is_some_and(|rise| rise < LEAST_FLAPS)
+        && !count.is_stuck();
+    let is_dropping = count.has_risen() && count.counter.status.is_some() && map.seconds.is_some();
+    match sign {
+        Sign::Damage | Sign::Flap if is_large || count.matters() && !is_reboot => Verdict::Damage,
+        Sign::Congestion if is_dropping => Verdict::Congestion,
+        _ => Verdict::Old,
+    }
+}
+
+fn of_port<'a>(
+    world: &'a World<'a>,
+    id: Option<PortId>,
+    port: &Port,
+    place: impl Fn() -> String,
+) -> Vec<Symptom<'a>> {
+    let map = &world.map;
+    let mut by_verdict: BTreeMap<Verdict, Vec<Count<'_>>> = BTreeMap::new();
+    for count in port.counters.iter().flat_map(|now| errors(now, port.counters_before.as_ref())) {
+        by_verdict.entry(judge(map, &count)).or_default().push(count);
+    }
+    let source = id.and_then(|id| map.counted_in.get(&id)).filter(|(input, _)| *input != LIVE);
+    let line = |count: &Count<'_>| Observation {
+        file: source.map(|(input, _)| (*input).to_owned()),
+        ..describe(count, &place(), map.seconds).into()
+    };
+    let symptom = |(verdict, mut counts): (Verdict, Vec<Count<'_>>)| {
+        counts.sort_by_key(|count| Reverse(Badness::of(count)));
+        let reading = Reading {
+            lines: counts.iter().map(line).collect(),
+            count: counts.len() as u64,
+            badness: Some(Badness::of(&counts[0])),
+            taken: source
+                .and_then(|(input, taken)| Some(world.timeline.period(Span::at((*taken)?), input))),
+            port: id,
+            ..Reading::default()
+        };
+        match (verdict, id.filter(|id| map.fabric.peer(*id).is_some())) {
+            (Verdict::Damage, Some(id)) => faulty(world, link::ERRORS, id, reading),
+            (Verdict::Damage, None) => {
+                Symptom::measured(subnet::ERRORS, Site::Unplaced, Severity::Warning, reading)
+            }
+            (Verdict::Congestion, _) => {
+                incidental(world, link::CONGESTED, Severity::Warning, id, reading)
+            }
+            (Verdict::Old, _) => incidental(world, link::OLD_ERRORS, Severity::Info, id, reading),
+        }
+    };
+    by_verdict.into_iter().map(symptom).collect()
+}
+
+pub fn symptoms<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
+    let (map, mut symptoms) = (&world.map, Vec::new());
+    for (id, port) in map.fabric.ports() {
+        symptoms.extend(of_port(world, Some(id), port, || map.end(id).to_string()));
+    }
+    for it in world.evidence.readings.iter().filter(|it| map.by_lid(it.lid, None).is_none()) {
+        symptoms.extend(of_port(world, None, &it.port, || {
+            format!("LID {} port {}", it.lid, it.number)
+        }));
+    }
+    symptoms
+}

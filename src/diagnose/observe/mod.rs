@@ -1,0 +1,58 @@
+//! Evidence of every kind into symptoms.
+
+mod counters;
+pub mod endpoint;
+mod host;
+mod links;
+mod log;
+mod manager;
+mod probes;
+mod subnet;
+mod tags;
+mod traps;
+
+use super::echo;
+use super::record::Record;
+use super::symptom::{Observed, Symptom};
+use super::world::World;
+use crate::model::omission::Omission;
+
+fn of_logs<'a>(
+    world: &'a World<'a>,
+    records: &'a [Record<'a>],
+    left_out: &mut Vec<Omission>,
+) -> Vec<Symptom<'a>> {
+    let subjects: Vec<_> = records.iter().map(|record| manager::subject(world, record)).collect();
+    let is_placed: Vec<bool> = subjects.iter().map(Option::is_some).collect();
+    let heads = echo::heads(records, &world.timeline, |record| is_placed[record.index]);
+
+    let placed = subjects.into_iter().zip(records).filter_map(|(subject, it)| Some((subject?, it)));
+    let mut symptoms = manager::symptoms(world, placed.collect());
+    let leads = records.iter().filter(|it| heads[it.index] == it.index && !is_placed[it.index]);
+    symptoms.extend(log::symptoms(world, records, leads, left_out));
+
+    let mut owners = vec![0; records.len()];
+    for (index, symptom) in symptoms.iter().enumerate() {
+        symptom.records.iter().chain(&symptom.echoes).for_each(|it| owners[it.index] = index);
+    }
+    for record in records.iter().filter(|it| heads[it.index] != it.index) {
+        symptoms[owners[heads[record.index]]].echoes.push(record);
+    }
+    symptoms
+}
+
+pub fn all<'a>(
+    world: &'a World<'a>,
+    records: &'a [Record<'a>],
+    left_out: &mut Vec<Omission>,
+) -> Observed<'a> {
+    let mut observed =
+        Observed { symptoms: of_logs(world, records, left_out), ..Observed::default() };
+    for view in world.map.latest_scans() {
+        probes::observe(world, view, &mut observed);
+    }
+    for observer in [links::symptoms, counters::symptoms, subnet::symptoms, host::symptoms] {
+        observed.symptoms.extend(observer(world));
+    }
+    observed
+}

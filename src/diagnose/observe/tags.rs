@@ -1,0 +1,199 @@
+//! The circumstances of a record, from its own fields and from the rest of the logs.
+
+use rustc_hash::FxHashMap;
+
+use crate::diagnose::catalog::stage::Stage;
+use crate::diagnose::catalog::tag::{Tag, Tags};
+use crate::diagnose::record::{Record, addressed_peer};
+use crate::diagnose::world::World;
+use crate::diagnose::world::component::{HostId, JobId};
+use crate::diagnose::world::map::rail;
+use crate::diagnose::world::timeline::SKEW;
+use crate::model::fact::Claim;
+use crate::model::source::{Role, Source};
+use crate::model::time::{MINUTE, Span, Stamp};
+use crate::model::topic::Topic;
+use crate::wire::adapter::LinkLayer;
+use crate::wire::cqe::WqeOpcode;
+use crate::wire::mad::subnet::NODE_INFO;
+use crate::wire::{firmware, vendor_error};
+
+/// A failure this soon after a job began is a failure to start.
+const START: i64 = 3 * MINUTE;
+/// A host that crashed is up again by then, unless somebody had to restart it.
+const RESTART: i64 = 15 * MINUTE;
+
+/// What the start lines say for one host in one input.
+#[derive(Clone)]
+struct Setup {
+    link_layer: Option<LinkLayer>,
+    starts: Vec<Stamp>,
+    uses_gpu: bool,
+    has_link_local_gid: bool,
+}
+
+impl Setup {
+    fn of(world: &World<'_>, input: &str, host: Option<&str>) -> Self {
+        let holds = |wanted: Claim| {
+            !world.facts.around(input, host, |claim| (*claim == wanted).then_some(())).is_empty()
+        };
+        let layers = world.facts.around(input, host, |claim| match claim {
+            Claim::Uses { link_layer } => Some(*link_layer),
+            _ => None,
+        });
+        Self {
+            link_layer: layers.first().copied().filter(|_| layers.len() == 1),
+            starts: world.facts.around(input, host, |claim| match claim {
+                Claim::JobStart { time } => Some(*time),
+                _ => None,
+            }),
+            uses_gpu: holds(Claim::GpuMemory),
+            has_link_local_gid: holds(Claim::LinkLocalGid),
+        }
+    }
+
+    /// Whether the failure came as the job began, if the logs tell.
+    fn is_at_start(&self, record: &Record<'_>) -> Option<bool> {
+        let since =
+            |start: &Stamp| record.tally.span?.first.since(*start).filter(|(_, slack)| *slack == 0);
+        let ages = self.starts.iter().filter_map(since).map(|(micros, _)| micros);
+        let by_time = ages.filter(|age| *age >= 0).min().map(|age| age < START);
+        by_time.or(record.tally.sample.instance.wqe_counter.map(|counter| counter == 0))
+    }
+}
+
+pub struct Tagger<'a> {
+    world: &'a World<'a>,
+    setups: FxHashMap<(&'a str, Option<&'a str>), Setup>,
+    /// The last record that each host wrote for each job, and whether any was a timeout.
+    last_words: FxHashMap<(JobId, HostId<'a>), (&'a Record<'a>, bool)>,
+    across_rails: FxHashMap<JobId, bool>,
+}
+
+/// Whether several requests failed, and each between adapters at different places in their hosts.
+fn is_across_rails(world: &World<'_>, timeouts: &[&Record<'_>]) -> bool {
+    let by_gid: FxHashMap<_, _> = timeouts
+        .iter()
+        .filter_map(|it| Some((it.signature.addresses()?.gid?, it.device?)))
+        .collect();
+    let differs = |record: &&Record<'_>| {
+        let mapped =
+            || world.map.host(addressed_peer(world, record.signature, record.host)?.node)?.1;
+        let logged =
+            record.signature.addresses()?.peer_gid.and_then(|gid| by_gid.get(&gid).copied());
+        Some(rail(record.device?)? != rail(logged.or_else(mapped)?)?)
+    };
+    let known: Vec<bool> = timeouts.iter().filter_map(differs).collect();
+    known.len() >= 2 && known.len() * 2 >= timeouts.len() && !known.contains(&false)
+}
+
+fn printed_link_layer(record: &Record<'_>) -> Option<LinkLayer> {
+    let signature = record.signature;
+    let has_lid = signature.completion().is_some_and(|it| it.lid.is_some_and(|lid| lid.0 != 0));
+    match signature.addresses() {
+        Some(addresses) if addresses.link_layer.is_some() => addresses.link_layer,
+        Some(addresses) if addresses.is_roce() => Some(LinkLayer::Ethernet),
+        _ => (has_lid || signature.source == Source::Ipoib).then_some(LinkLayer::InfiniBand),
+    }
+}
+
+fn add_codes(tags: &mut Tags, record: &Record<'_>) {
+    let signature = record.signature;
+    if let Some(it) = signature.completion() {
+        let is_acs = it.vendor_err == Some(vendor_error::SEEN_WITH_ACS);
+        tags.set(Tag::AcsCode, is_acs && tags.has(Tag::GpuMemory));
+        tags.set(Tag::BusError, it.vendor_err == Some(vendor_error::WQE_BUS_ERROR));
+        tags.set(Tag::DriversRequest, it.wqe_opcode == Some(WqeOpcode::UMR));
+    }
+    if let Some(it) = signature.failure() {
+        let is_mellanox = signature.family.is_some_and(|family| family.is_mellanox());
+        let is_refusal = signature.topic == Topic::CommandRefused;
+        let is_report = signature.topic == Topic::FirmwareFault;
+        tags.set(Tag::LowMemlock, it.about.as_ref().is_some_and(|it| it.contains("locked memory")));
+        tags.set(Tag::TooHot, is_report && it.syndrome == Some(firmware::MLX5_TOO_HOT));
+        tags.set(
+            Tag::InternalError,
+            is_refusal && is_mellanox && it.code == Some(firmware::INTERNAL_ERROR),
+        );
+    }
+    if let Some(it) = signature.management().filter(|_| signature.source == Source::Diags) {
+        let exits = it.dr_path.as_ref().map_or(&[][..], |path| path.exits());
+        let is_discovery = it.attr_id == Some(NODE_INFO.id);
+        tags.set(Tag::BehindSecondPort, is_discovery && matches!(exits, [_, .., 1 | 2]));
+    }
+}
+
+impl<'a> Tagger<'a> {
+    pub fn new(world: &'a World<'a>, records: &'a [Record<'a>]) -> Self {
+        let mut last_words: FxHashMap<_, (&Record<'_>, bool)> = FxHashMap::default();
+        let mut timeouts: FxHashMap<JobId, Vec<&Record<'_>>> = FxHashMap::default();
+        for record in records {
+            let is_timeout = record.stage() == Stage::Timeout;
+            if is_timeout {
+                timeouts.entry(record.job).or_default().push(record);
+            }
+            if matches!(record.signature.source.role(), Role::Job | Role::Service) {
+                let known = last_words.entry((record.job, record.host)).or_insert((record, false));
+                *known = (record, known.1 || is_timeout);
+            }
+        }
+        let across_rails = timeouts.iter().map(|(job, it)| (*job, is_across_rails(world, it)));
+        Self {
+            world,
+            setups: FxHashMap::default(),
+            last_words,
+            across_rails: across_rails.collect(),
+        }
+    }
+
+    fn add_peer(&self, tags: &mut Tags, record: &Record<'a>) {
+        let Some(peer) = record.peer.filter(|peer| *peer != record.host) else { return };
+        let timeline = &self.world.timeline;
+        if let Some((last, has_timed_out)) = self.last_words.get(&(record.job, peer)) {
+            // A timeout comes some seconds after the fault, so a line just before it is later too.
+            let delay = (-SKEW, Stage::Timeout.delay());
+            let is_later = record
+                .period
+                .zip(last.period)
+                .is_none_or(|(own, last)| own.is_followed_by(last, delay) != Some(false));
+            tags.set(Tag::PeerAlive, is_later);
+            tags.set(Tag::PeerTimedOut, is_later && *has_timed_out);
+        }
+        let (HostId::Named(name), Some(period)) = (peer, record.period) else { return };
+        let is_restart = |claim: &Claim| {
+            let Claim::DriverStart { time } = claim else { return false };
+            let boot = timeline.period(Span::at(*time), name);
+            period.is_followed_by(boot, (-MINUTE, RESTART)) == Some(true)
+        };
+        tags.set(Tag::PeerRestarted, self.world.facts.of_host(name).any(is_restart));
+    }
+
+    pub fn tags(&mut self, record: &Record<'a>) -> Tags {
+        let (signature, mut tags) = (record.signature, Tags::default());
+        let (input, host) = (record.input(), record.host_name());
+        let setup =
+            self.setups.entry((input, host)).or_insert_with(|| Setup::of(self.world, input, host));
+        // A job's start lines say nothing of the ports that the kernel uses.
+        let is_of_job = !signature.source.is_kernel_user() && record.stage() > Stage::LinkDown;
+        let link_layer = printed_link_layer(record).or(setup.link_layer.filter(|_| is_of_job));
+        tags.set(Tag::InfiniBand, link_layer == Some(LinkLayer::InfiniBand));
+        tags.set(Tag::Ethernet, link_layer == Some(LinkLayer::Ethernet));
+        tags.set(Tag::InKernel, signature.source.is_kernel_user());
+        let is_gpu_library = matches!(signature.source, Source::Nccl | Source::Nvshmem);
+        tags.set(Tag::GpuMemory, setup.uses_gpu || is_gpu_library);
+        // On InfiniBand, every default GID is link-local.
+        let gid = signature.addresses().and_then(|it| it.gid.or(it.peer_gid));
+        let is_link_local =
+            setup.has_link_local_gid || gid.is_some_and(|it| it.is_unicast_link_local());
+        tags.set(Tag::LinkLocalGid, is_link_local && tags.has(Tag::Ethernet));
+        if record.stage() == Stage::Timeout {
+            let is_at_start = setup.is_at_start(record);
+            tags.set(Tag::AtStart, is_at_start == Some(true));
+            tags.set(Tag::HasWorked, is_at_start == Some(false));
+            tags.set(Tag::AcrossRails, self.across_rails[&record.job]);
+        }
+        self.add_peer(&mut tags, record);
+        add_codes(&mut tags, record);
+        tags
+    }
+}

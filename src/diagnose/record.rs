@@ -1,0 +1,196 @@
+//! Like records of one host and minute, with their names and times resolved.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::catalog::severity::{self, BOOT};
+use super::catalog::stage::Stage;
+use super::world::World;
+use super::world::component::{HostId, JobId};
+use super::world::timeline::Period;
+use crate::model::event::Signature;
+use crate::model::fabric::PortId;
+use crate::model::fact::Claim;
+use crate::model::incident::Severity;
+use crate::model::log::Tally;
+use crate::model::source::Source;
+use crate::model::topic::Topic;
+
+/// Nobody pulls the same cable on so many hosts within minutes, or on so many at all.
+const HOSTS_BOOTING_TOGETHER: usize = 4;
+const HOSTS_WITH_SPARE_PORT: usize = 16;
+
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    /// Its position among all records.
+    pub index: usize,
+    pub signature: &'a Signature,
+    pub tally: &'a Tally,
+    pub host: HostId<'a>,
+    pub device: Option<&'a str>,
+    pub peer: Option<HostId<'a>>,
+    pub period: Option<Period<'a>>,
+    pub severity: Severity,
+    pub job: JobId,
+}
+
+/// The port of a record's peer, where it gives an RDMA address that the topology has.
+pub fn addressed_peer(
+    world: &World<'_>,
+    signature: &Signature,
+    host: HostId<'_>,
+) -> Option<PortId> {
+    let by_lid = || {
+        let own = match host {
+            HostId::Named(name) => {
+                world.map.adapters(name, signature.device.as_deref(), signature.port)
+            }
+            _ => Vec::new(),
+        };
+        world.map.by_lid(signature.completion()?.lid?, own.first().copied())
+    };
+    signature.addresses()?.peer_gid.and_then(|gid| world.by_gid(gid)).or_else(by_lid)
+}
+
+fn peer<'a>(
+    world: &'a World<'a>,
+    signature: &'a Signature,
+    host: HostId<'_>,
+    input: &str,
+) -> Option<HostId<'a>> {
+    let gid = signature.addresses().and_then(|it| it.peer_gid).filter(|gid| !gid.is_unspecified());
+    let lid = signature.completion().and_then(|it| it.lid).filter(|lid| lid.0 != 0);
+    let known = [
+        addressed_peer(world, signature, host).and_then(|port| world.host_at(port)),
+        signature.peer.as_deref().map(|printed| world.host(printed, input)),
+        lid.map(|lid| world.addresses.lid_owner(lid).map_or(HostId::Lid(lid), HostId::Named)),
+        gid.map(|gid| world.host_with(gid.into(), input)),
+    ];
+    let mut known = known.into_iter().flatten();
+    known.clone().find(|peer| matches!(peer, HostId::Named(_))).or_else(|| known.next())
+}
+
+impl<'a> Record<'a> {
+    fn new(world: &'a World<'a>, index: usize, signature: &'a Signature, tally: &'a Tally) -> Self {
+        let input = &*tally.sample.input;
+        let printed = signature.host.as_deref();
+        let logged = printed.map_or(HostId::WriterOf(input), |printed| world.host(printed, input));
+        let view = world.view(logged);
+        let host = view.map_or(logged, |view| HostId::Named(&view.now.name));
+        let named = signature.device.as_deref();
+        let device = view.zip(named).and_then(|(view, name)| view.now.device(name));
+        let owner = printed.map_or(input, |printed| world.map.host_names.host(printed));
+        Self {
+            index,
+            signature,
+            tally,
+            host,
+            device: device.map(|device| device.name.as_str()).or(named),
+            peer: peer(world, signature, host, input),
+            period: tally.span.map(|span| world.timeline.period(span, owner)),
+            severity: severity::alone(signature),
+            job: JobId::default(),
+        }
+    }
+
+    pub fn input(&self) -> &'a str {
+        &self.tally.sample.input
+    }
+
+    /// The name of its host, if the log gives one.
+    pub fn host_name(&self) -> Option<&'a str> {
+        let printed = self.signature.host.as_deref()?;
+        Some(if let HostId::Named(name) = self.host { name } else { printed })
+    }
+
+    pub fn stage(&self) -> Stage {
+        Stage::of(self.signature, self.severity)
+    }
+
+    /// The port that a management request was sent from.
+    pub fn origin(&self, world: &World<'_>) -> Option<PortId> {
+        let manager = world.managers.get(self.input());
+        match (manager.filter(|_| self.signature.source == Source::Opensm), self.host_name()) {
+            (Some(origin), _) => *origin,
+            (None, Some(host)) => {
+                world.map.adapters(host, self.device, self.signature.port).first().copied()
+            }
+            (None, None) => world.map.fabric.origin,
+        }
+    }
+
+    /// The hops of its directed route, as far as the topology has them.
+    pub fn hops(&self, world: &World<'_>) -> Option<Vec<(PortId, PortId)>> {
+        let path = self.signature.management()?.dr_path.as_ref()?;
+        Some(world.map.fabric.follow(self.origin(world)?.node, path))
+    }
+
+    /// The port that a management record names by GUID or by LID.
+    pub fn node(&self, world: &World<'_>) -> Option<PortId> {
+        let it = self.signature.management()?;
+        match it.guid {
+            Some(guid) => world.map.by_guid(guid),
+            None => world.map.by_lid(it.lid?, self.origin(world)),
+        }
+    }
+
+    fn is_at_boot(&self, world: &World<'_>) -> bool {
+        let Some(time) = self.tally.span.map(|span| span.last) else { return false };
+        let is_just_before = |claim: &Claim| {
+            matches!(claim, Claim::DriverStart { time: start }
+                if start.clock == time.clock && (0..=BOOT).contains(&(time.micros - start.micros)))
+        };
+        severity::is_soon_after_boot(time)
+            || world.facts.of_host(self.host_name().unwrap_or(self.input())).any(is_just_before)
+    }
+}
+
+pub fn count(records: &[&Record<'_>]) -> u64 {
+    records.iter().map(|record| record.tally.count).sum()
+}
+
+/// The records that tell of a port with no cable on many hosts alike. They are from boots, though
+/// the log may be cut down to errors and so not show that.
+fn of_spare_ports(records: &[Record<'_>]) -> Vec<usize> {
+    let mut by_device: FxHashMap<&str, Vec<&Record<'_>>> = FxHashMap::default();
+    for record in records.iter().filter(|it| it.signature.topic == Topic::CableUnplugged) {
+        by_device
+            .entry(record.signature.device.as_deref().unwrap_or_default())
+            .or_default()
+            .push(record);
+    }
+    let hosts =
+        |records: &[&Record<'_>]| BTreeSet::from_iter(records.iter().map(|it| it.host)).len();
+    let mut spare = Vec::new();
+    for alike in by_device.values() {
+        let is_everywhere = hosts(alike) >= HOSTS_WITH_SPARE_PORT;
+        let are_together = |one: &&Record<'_>, next: &&Record<'_>| {
+            let periods = one.period.zip(next.period);
+            is_everywhere
+                || periods.is_none_or(|(a, b)| a.is_followed_by(b, (-BOOT, BOOT)) != Some(false))
+        };
+        for run in alike.chunk_by(are_together).filter(|run| hosts(run) >= HOSTS_BOOTING_TOGETHER) {
+            spare.extend(run.iter().map(|record| record.index));
+        }
+    }
+    spare
+}
+
+/// The records of all logs, by time.
+pub fn all<'a>(world: &'a World<'a>) -> Vec<Record<'a>> {
+    let mut records = Vec::new();
+    for (index, (key, tally)) in world.evidence.log.groups().into_iter().enumerate() {
+        let mut record = Record::new(world, index, &key.signature, tally);
+        if severity::is_usual_at_boot(record.signature) && record.is_at_boot(world) {
+            record.severity = Severity::Info;
+        } else if severity::is_flood(record.signature, tally) {
+            record.severity = Severity::Warning;
+        }
+        records.push(record);
+    }
+    for index in of_spare_ports(&records) {
+        records[index].severity = Severity::Info;
+    }
+    records
+}

@@ -1,0 +1,215 @@
+//! All that the inputs say of the fabric, as one graph with its changes.
+
+mod merge;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::names::Names;
+use crate::model::Name;
+use crate::model::fabric::{Fabric, Link, NodeKind, PortId};
+use crate::model::incident::{End, Suspect};
+use crate::model::time::Stamp;
+use crate::wire::id::{Guid, Lid};
+use crate::wire::number;
+use crate::wire::rate::Rate;
+
+/// The name of a scan that this run made, which is later than any input.
+pub const LIVE: &str = "(live)";
+const QUANTUM_2: u16 = 0xd2f2;
+
+/// What differs between the latest whole view and the earlier ones.
+#[derive(Default)]
+pub struct Changes {
+    pub gone: BTreeSet<Link>,
+    /// A port, and where it used to lead.
+    pub moved: BTreeMap<PortId, PortId>,
+    /// Links that are slower, with their former rates.
+    pub slowed: BTreeMap<Link, Rate>,
+    pub absent: BTreeSet<Guid>,
+}
+
+#[derive(Default)]
+pub struct Map<'a> {
+    /// Links that are gone stay in it, as earlier records may speak of them.
+    pub fabric: Fabric,
+    pub changes: Changes,
+    pub scans: Vec<&'a Fabric>,
+    /// The time between the two readings of counters, if known.
+    pub seconds: Option<f64>,
+    /// The input that last gave each port's counters, and when it was taken.
+    pub counted_in: FxHashMap<PortId, (&'a str, Option<Stamp>)>,
+    pub host_names: Names<'a>,
+    by_port_guid: FxHashMap<Guid, PortId>,
+    /// The latest owner comes last. Each subnet has its own.
+    by_lid: FxHashMap<Lid, Vec<PortId>>,
+    by_host: BTreeMap<Name, Vec<PortId>>,
+    subnets: FxHashMap<Guid, Guid>,
+    names: FxHashMap<Guid, Name>,
+    /// The adapters that hosts have said are theirs.
+    claimed: FxHashMap<Guid, (&'a str, &'a str)>,
+}
+
+/// The host and the device in an adapter's description, such as `node7 mlx5_0`.
+fn host_and_device(description: &str) -> Option<(&str, Option<&str>)> {
+    let mut words = description.split_whitespace();
+    let (host, device) = (words.next()?, words.next());
+    // An adapter that its host never named gives its maker and model.
+    (words.next().is_none() && !host.starts_with("localhost")).then_some((host, device))
+}
+
+/// A device's index in its host, whether it is called `HCA-1`, `mlx5_0` or `mlx5_ib0`. A name
+/// such as `rocep24s0` gives a PCI slot, which says nothing of the rail.
+pub fn rail(device: &str) -> Option<u32> {
+    match device.strip_prefix("HCA-") {
+        Some(number) => number.parse::<u32>().ok()?.checked_sub(1),
+        None => device.rsplit_once('_')?.1.trim_start_matches(char::is_alphabetic).parse().ok(),
+    }
+}
+
+impl Map<'_> {
+    pub fn has_links(&self) -> bool {
+        !self.subnets.is_empty() && self.fabric.links().next().is_some()
+    }
+
+    /// The latest scan of each subnet.
+    pub fn latest_scans(&self) -> impl Iterator<Item = &Fabric> {
+        let is_latest = |(index, view): &(usize, &&Fabric)| {
+            let overlaps =
+                |later: &&Fabric| later.nodes.keys().any(|it| view.nodes.contains_key(it));
+            !self.scans[index + 1..].iter().any(overlaps)
+        };
+        self.scans.iter().enumerate().filter(is_latest).map(|(_, view)| *view)
+    }
+
+    /// A switch that stands for the subnet of `port`.
+    pub fn subnet(&self, port: PortId) -> Option<Guid> {
+        self.subnets
+            .get(&port.node)
+            .or_else(|| self.subnets.get(&self.fabric.peer(port)?.node))
+            .copied()
+    }
+
+    /// The port of `lid` in the subnet of `seen_from`. With no such port, only a LID that one subnet has.
+    pub fn by_lid(&self, lid: Lid, seen_from: Option<PortId>) -> Option<PortId> {
+        let owners = self.by_lid.get(&lid)?;
+        match seen_from.and_then(|port| self.subnet(port)) {
+            Some(subnet) => {
+                owners.iter().rfind(|owner| self.subnet(**owner) == Some(subnet)).copied()
+            }
+            None => owners.last().copied().filter(|last| {
+                owners.iter().all(|owner| self.subnet(*owner) == self.subnet(*last))
+            }),
+        }
+    }
+
+    /// The port of a port GUID, or the first port of a node GUID.
+    pub fn by_guid(&self, guid: Guid) -> Option<PortId> {
+        let first = || {
+            Some(self.fabric.addressed(PortId {
+                node: guid,
+                port: *self.fabric.nodes.get(&guid)?.ports.keys().next()?,
+            }))
+        };
+        self.by_port_guid.get(&guid).copied().or_else(first)
+    }
+
+    /// The linked ports of `host`, narrowed to `device` and `port` as far as those are found.
+    pub fn adapters(&self, host: &str, device: Option<&str>, port: Option<u8>) -> Vec<PortId> {
+        let mut ports = self.by_host.get(host).cloned().unwrap_or_default();
+        let named = |id: &PortId| self.host(id.node).and_then(|(_, device)| device);
+        let filters: [&dyn Fn(&PortId) -> bool; 3] = [
+            &|id| device.is_some() && named(id) == device,
+            &|id| device.and_then(rail).is_some_and(|own| named(id).and_then(rail) == Some(own)),
+            &|id| Some(id.port) == port,
+        ];
+        for fits in filters {
+            if ports.len() > 1 && ports.iter().any(fits) {
+                ports.retain(fits);
+            }
+        }
+        ports
+    }
+
+    /// The ports that a user's GUID, LID or name may mean.
+    pub fn find(&self, text: &str) -> Vec<PortId> {
+        if let Some(value) = number::parse::<u64>(text) {
+            let by_lid =
+                u16::try_from(value).ok().and_then(|lid| self.by_lid(Lid(lid), self.fabric.origin));
+            return Vec::from_iter(by_lid.or_else(|| self.by_guid(Guid(value))));
+        }
+        let is_named = |guid: &&Guid| {
+            self.name(**guid) == text
+                || self.fabric.nodes[guid].description.as_deref() == Some(text)
+        };
+        let named: Vec<PortId> = self
+            .fabric
+            .nodes
+            .keys()
+            .filter(is_named)
+            .filter_map(|guid| self.by_guid(*guid))
+            .collect();
+        if named.is_empty() { self.adapters(self.host_names.host(text), None, None) } else { named }
+    }
+
+    /// The host that an adapter is in, and its name there.
+    pub fn host(&self, node: Guid) -> Option<(&str, Option<&str>)> {
+        let it = self
+            .fabric
+            .nodes
+            .get(&node)
+            .filter(|it| it.kind.is_none_or(|kind| kind == NodeKind::Adapter))?;
+        let claimed = self.claimed.get(&node).map(|(host, device)| (*host, Some(*device)));
+        let described = || {
+            let (host, device) = (it.description.as_deref().and_then(host_and_device))
+                .or_else(|| host_and_device(self.names.get(&node)?))?;
+            Some((self.host_names.host(host), device))
+        };
+        claimed.or_else(described)
+    }
+
+    /// What people call a node. Mellanox switches describe themselves as `MF0;name:model/U1`.
+    pub fn name(&self, node: Guid) -> &str {
+        let description = || {
+            let whole = self.fabric.nodes.get(&node)?.description.as_deref()?;
+            let managed = whole
+                .strip_prefix("MF0;")
+                .filter(|rest| rest.ends_with("/U1") && rest.matches('/').count() == 1);
+            Some(managed.and_then(|rest| rest.split_once(':')).map_or(whole, |(name, _)| name))
+        };
+        self.names.get(&node).map(Name::as_str).or_else(description).unwrap_or_default()
+    }
+
+    pub fn node(&self, guid: Guid) -> End {
+        End { guid, port: None, name: self.name(guid).to_owned() }
+    }
+
+    pub fn end(&self, id: PortId) -> End {
+        End { port: Some(id.port), ..self.node(id.node) }
+    }
+
+    /// A link with a switch's end first.
+    pub fn oriented(&self, link: Link) -> [PortId; 2] {
+        let [a, b] = link.ends();
+        if self.fabric.is_switch(a.node) { [a, b] } else { [b, a] }
+    }
+
+    pub fn cable(&self, link: Link) -> Suspect {
+        Suspect::Link { ends: self.oriented(link).map(|id| self.end(id)) }
+    }
+
+    /// Where a port is on the front panel, if that counts otherwise: two ports share a cage.
+    pub fn cage(&self, id: PortId) -> Option<String> {
+        let has_cages = self.fabric.nodes.get(&id.node)?.device_id == Some(QUANTUM_2)
+            && (1..=64).contains(&id.port);
+        has_cages.then(|| {
+            format!(
+                "{} is cage {}/{} on the front panel and for mlxlink.",
+                self.end(id),
+                id.port.div_ceil(2),
+                2 - id.port % 2
+            )
+        })
+    }
+}

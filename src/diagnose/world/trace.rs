@@ -1,0 +1,111 @@
+//! The hops of one path.
+
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use super::map::Map;
+use super::routes::{self, Break, Walk};
+use crate::model::counters::{self, Counters};
+use crate::model::fabric::{Link, PortId, PortState};
+use crate::wire::id::{DrPath, Guid, Lid};
+use crate::wire::rate::Rate;
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+pub struct Hop {
+    pub guid: Guid,
+    pub name: String,
+    pub lid: Option<Lid>,
+    pub in_port: Option<u8>,
+    pub out_port: Option<u8>,
+    /// Of the link that it was entered by.
+    pub rate: Option<Rate>,
+    pub in_errors: Option<Counters>,
+    pub out_errors: Option<Counters>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+pub struct Trace {
+    pub hops: Vec<Hop>,
+    /// Why the path ends before its goal.
+    pub broken: Option<String>,
+}
+
+pub enum Goal {
+    Directed(DrPath),
+    Routed(PortId),
+}
+
+pub fn walk(map: &Map<'_>, from: PortId, goal: &Goal) -> Walk {
+    let (mut hops, mut why) = match goal {
+        Goal::Routed(to) => routes::routed(&map.fabric, from, *to),
+        Goal::Directed(path) => {
+            let hops = map.fabric.follow(from.node, path);
+            let is_in_adapter =
+                hops.last().is_some_and(|(_, entry)| !map.fabric.is_switch(entry.node));
+            let why = path
+                .exits()
+                .get(hops.len())
+                .map(|port| if is_in_adapter { Break::NotSwitch } else { Break::NoLink(*port) });
+            (hops, why)
+        }
+    };
+    if let Some(place) =
+        hops.iter().position(|(exit, entry)| map.changes.gone.contains(&Link::new(*exit, *entry)))
+    {
+        why = Some(Break::NoLink(hops[place].0.port));
+        hops.truncate(place);
+    }
+    (hops, why)
+}
+
+fn explain(map: &Map<'_>, last: PortId, why: Break) -> String {
+    let node = map.node(last.node);
+    match why {
+        Break::NoLid => "the goal has no LID, so no route leads to it".to_owned(),
+        Break::NoTable => format!(
+            "no input has the forwarding table of {node}: add dump_fts output, or a snapshot made with scan --routes"
+        ),
+        Break::NoRoute => format!("{node} has no route to the goal"),
+        Break::NotSwitch => format!("{node} is no switch, and passes nothing on"),
+        Break::Loop => format!("the route loops back to {node}"),
+        Break::NoLink(port) => {
+            match map.fabric.port(PortId { port, ..last }).and_then(|it| it.state) {
+                Some(PortState::Down) => format!("the link at {node}:{port} is down"),
+                Some(_) => format!(
+                    "the link at {node}:{port} is up, but the node behind it does not answer"
+                ),
+                None => format!("no link is known at {node}:{port}"),
+            }
+        }
+    }
+}
+
+pub fn trace(map: &Map<'_>, from: PortId, goal: &Goal) -> Trace {
+    let (steps, why) = walk(map, from, goal);
+    let errors = |id: PortId| {
+        let counts = counters::errors(map.fabric.port(id)?.counters.as_ref()?, None);
+        Some(counts.iter().map(|count| (count.name.into(), count.value)).collect())
+    };
+    let entries = std::iter::once(None).chain(steps.iter().map(|(_, entry)| Some(*entry)));
+    let exits = steps.iter().map(|(exit, _)| Some(*exit)).chain([None]);
+    let hop = |(entry, exit): (Option<PortId>, Option<PortId>)| {
+        let id = entry.unwrap_or(from);
+        Hop {
+            guid: id.node,
+            name: map.name(id.node).to_owned(),
+            lid: map.fabric.lid(id),
+            in_port: entry.map(|it| it.port),
+            out_port: exit.map(|it| it.port),
+            rate: entry.and_then(|it| map.fabric.rate(map.fabric.link(it)?)),
+            in_errors: entry.and_then(errors),
+            out_errors: exit.and_then(errors),
+        }
+    };
+    let last = steps.last().map_or(from, |(_, entry)| *entry);
+    Trace {
+        hops: entries.zip(exits).map(hop).collect(),
+        broken: why.map(|why| explain(map, last, why)),
+    }
+}
