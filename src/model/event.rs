@@ -44,6 +44,8 @@ pub struct Instance {
     /// Where the record starts, from 1.
     pub line: u64,
     pub time: Option<Stamp>,
+    /// The process's rank in its job: the program's own, else the launcher's task number.
+    pub rank: Option<u32>,
     pub qpn: Option<Qpn>,
     pub wqe_counter: Option<u32>,
     /// The half of a transaction ID that the kernel leaves alone.

@@ -26,7 +26,10 @@ fn logs() -> impl Strategy<Value = Vec<String>> {
 fn values(log: String) -> Vec<Value> {
     let mut events = events(log);
     for event in &mut events {
-        event.as_object_mut().unwrap().retain(|key, _| key != "text" && key != "time");
+        event
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| !["text", "time", "rank"].contains(&key.as_str()));
     }
     events
 }

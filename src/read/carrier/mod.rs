@@ -16,6 +16,12 @@ pub struct Carrier<'a> {
     pub host: Option<&'a [u8]>,
     /// The rank or file that a launcher or `grep` names, where it mixes the lines of several.
     pub stream: Option<&'a [u8]>,
+    /// The time that syslog or a container runtime gave the line, whoever wrote its parts.
+    pub collected: Option<Stamp>,
+    /// PyTorch's global rank.
+    pub rank: Option<u32>,
+    /// The number that srun or mpirun gives a process.
+    pub task: Option<u32>,
     /// OpenSM's thread. Its threads' lines are mixed.
     pub thread: Option<u32>,
     /// What is left of the line.
@@ -29,6 +35,11 @@ impl<'a> Carrier<'a> {
         let mut cursor = Cursor(mail::unquote(line));
         while prefix::peel(cursor.spaces(), &mut carrier).is_some() {}
         Self { message: cursor.0, ..carrier }
+    }
+
+    /// These carriers, in the middle of `line`. Of its own, only a collector's hold for all of it.
+    pub fn glued_to(self, line: &Self) -> Self {
+        Self { time: self.time.or(line.collected), host: self.host.or(line.host), ..self }
     }
 
     /// Of several times on one line, the one that says most is kept.

@@ -57,7 +57,17 @@ fn bracketed_label<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Op
     let bare = cursor.expect(":").map(|()| label);
     let is_label =
         has_stream || label.starts_with(b"ID ") || number.or(bare).is_some_and(is_number);
-    is_label.then(|| carrier.stream = carrier.stream.or(Some(label)))
+    if !is_label {
+        return None;
+    }
+    carrier.stream = carrier.stream.or(Some(label));
+    // `[default3]:` and `[3]:` count within one host, so they are no ranks.
+    if let Some(rank) = label.strip_prefix(b"rank") {
+        carrier.rank = Cursor(rank).decimal();
+    } else if has_stream && let Some((_job, task)) = label.split_once_str(",") {
+        carrier.task = Cursor(task).decimal();
+    }
+    Some(())
 }
 
 /// `(Worker pid=91, ip=192.0.2.7)`.
@@ -77,7 +87,7 @@ fn priority<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()
         let host = it.spaces().until(b' ', 256)?;
         (0..4).try_for_each(|_| it.until(b' ', 256).map(drop))?;
         carrier.saw(time);
-        carrier.host = Some(host);
+        (carrier.host, carrier.collected) = (Some(host), Some(time));
         Some(())
     });
     Some(())
@@ -96,12 +106,14 @@ fn host_and_tag<'a>(cursor: &mut Cursor<'a>) -> Option<&'a [u8]> {
 }
 
 fn dated<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()> {
-    carrier.saw(clock::iso(cursor)?);
+    let time = clock::iso(cursor)?;
+    carrier.saw(time);
     // Container runtimes name the stream, and whether the line is whole.
     if cursor.expect(" stdout ").or_else(|| cursor.expect(" stderr ")).is_some() {
         cursor.expect("F").or_else(|| cursor.expect("P"));
-    } else {
-        carrier.host = cursor.attempt(host_and_tag).or(carrier.host);
+        carrier.collected = Some(time);
+    } else if let Some(host) = cursor.attempt(host_and_tag) {
+        (carrier.host, carrier.collected) = (Some(host), Some(time));
     }
     Some(())
 }
@@ -117,7 +129,11 @@ fn syslog<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()> 
         Some((micros, thread)) => {
             (time.micros, carrier.thread) = (time.micros + i64::from(micros), Some(thread))
         }
-        None => carrier.host = cursor.attempt(host_and_tag).or(carrier.host),
+        None => {
+            if let Some(host) = cursor.attempt(host_and_tag) {
+                (carrier.host, carrier.collected) = (Some(host), Some(time));
+            }
+        }
     }
     carrier.saw(time);
     Some(())
@@ -139,7 +155,9 @@ fn kmsg<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()> {
 /// `12: `. A dump's offset is longer.
 fn srun<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()> {
     let rank = cursor.word(|byte| byte.is_ascii_digit()).filter(|rank| rank.len() < 7)?;
-    cursor.expect(": ").map(|()| carrier.stream = carrier.stream.or(Some(rank)))
+    cursor.expect(": ")?;
+    (carrier.stream, carrier.task) = (carrier.stream.or(Some(rank)), Cursor(rank).decimal());
+    Some(())
 }
 
 /// pdsh's and clush's `gpu7: `, `dmesg -x`'s `kern  :err   : `, and grep's `job.out:88:`.

@@ -17,6 +17,7 @@ pub fn dialect() -> Dialect {
     )
     .marks(&["libfabric:"])
     .quiet(&["<info>", "<debug>", "<trace>", "msg cq error info"])
+    .headers(&["libfabric:{pid}:", "libfabric:"])
     .vocabulary([
         ":verbs:cq:vrb_",
         ":verbs:eq:vrb_",

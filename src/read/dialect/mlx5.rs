@@ -102,7 +102,8 @@ pub fn dialect() -> Dialect {
     Dialect::new(Source::Mlx5, completions().into_iter().chain(device()))
         .marks(&["mlx5_core", "mlx5_ib", "infiniband mlx5", "mlx5_poll_one", "mlx5r_"])
         .quiet(&["print_health_info", "health_care", "[mlx5_core]", "[mlx5_ib]"])
-        .prefixes(&["mlx5: {host}: ", "): {call}(0x", "]: {call}(0x", "/{port}: QP {qpn} "])
+        .headers(&["mlx5: {host}: "])
+        .prefixes(&["): {call}(0x", "]: {call}(0x", "/{port}: QP {qpn} "])
         // Its warnings and errors name a function after the PCI address; its other lines do not.
         .vocabulary((0..8).map(|function| format!(":00.{function}: mlx5")))
         .vocabulary(["infiniband mlx5", "cmd_work_handler", "poll_health:", "mlx5_core: probe"])

@@ -34,6 +34,6 @@ pub fn dialect() -> Dialect {
         ],
     )
     .marks(&[":mpi_rank_", "channels/mrail", "rdma_open_hca", "rdma_iba_hca_init", "MPICM_Init_UD"])
-    .prefixes(&["[{host}:mpi_rank_{pid}]"])
+    .headers(&["[{host}:mpi_rank_{rank}]"])
     .vocabulary(["channels/mrail"])
 }

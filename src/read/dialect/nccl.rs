@@ -65,7 +65,8 @@ pub fn dialect() -> Dialect {
     )
     .marks(&["NCCL WARN", "NCCL INFO", "NET/IB", "Call to ibv_", "Call to mlx5dv_"])
     .quiet(&["NCCL INFO", "communicator encountered a fatal error"])
-    .prefixes(&["{host}:{pid}:{#} [", "NET/IB : {device}:{port} "])
+    .headers(&["{host}:{pid}:{#} ["])
+    .prefixes(&["NET/IB : {device}:{port} "])
     .with(&[
         "failed with {errno} ",
         "on dev {device}:{port}",

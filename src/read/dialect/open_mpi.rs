@@ -52,7 +52,13 @@ pub fn dialect() -> Dialect {
     )
     .marks(&["btl_openib", "pml_ucx.c"])
     .quiet(&["The InfiniBand retry count between two MPI", "sent help message"])
-    .prefixes(&["from {host} to: {peer}", "[{host}:{pid}]", "[{host}][[", "handle_wc] from {host}"])
+    .headers(&[
+        "[{host}:{pid}] [[{#},{#}],{rank}]",
+        "[{host}:{pid}]",
+        "[{host}][[{#},{#}],{rank}]",
+        "[[{#},{#}],{rank}][",
+    ])
+    .prefixes(&["from {host} to: {peer}", "handle_wc] from {host}"])
     .boundary("-----")
     .vocabulary(["btl_openib_"])
 }

@@ -59,7 +59,8 @@ pub fn dialect() -> Dialect {
         ],
     )
     .marks(&["PSM2", "PSM3", "psm3_", "psmi_", " epid ", "map_hfi_mem", "hfi_userinit"])
-    .prefixes(&["{host}:pid{pid}", "{host}:rank{#}", "{host}.{pid}", "on {device} port {port}"])
+    .headers(&["{host}:pid{pid}", "{host}:rank{rank}", "{host}.{pid}"])
+    .prefixes(&["on {device} port {port}"])
     .with(&["QP {qpn}"])
     .vocabulary(["PSM2 can't open", "PSM3 can't open", "hfi_userinit"])
 }

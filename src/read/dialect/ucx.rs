@@ -60,8 +60,8 @@ pub fn dialect() -> Dialect {
         // It repeats a transport's error.
         " was not handled for ep ",
     ])
+    .headers(&["[{host}:{pid}"])
     .prefixes(&[
-        "[{host}:{pid}",
         "on {device}:{port}/{link_layer}",
         "Error on {device}:{port} QP",
         "QP {qpn} wqe[{wqe_counter}]",

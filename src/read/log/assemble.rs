@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Item;
 use super::fragment::{Fragment, Fragments, LastRow, Part};
+use super::touching::KnownHosts;
 use crate::model::fact::Fact;
 use crate::model::source::Source;
 use crate::model::topic::Topic;
@@ -53,6 +54,7 @@ pub struct Assembler {
     /// The lines after the first that the latest record was read from.
     covered: std::ops::Range<u64>,
     facts: FxHashSet<Fact>,
+    hosts: KnownHosts,
 }
 
 impl Queue {
@@ -82,11 +84,21 @@ impl Queue {
 }
 
 impl Assembler {
+    /// A name that earlier lines gave counts more than what a glued line alone suggests.
+    fn settle_host(&mut self, draft: &mut Draft) {
+        if let Some(word) = &draft.touching {
+            draft.host = self.hosts.ending(word).cloned().or(draft.host.take());
+        } else if let Some(host) = &draft.host {
+            self.hosts.add(host);
+        }
+    }
+
     fn add_part(&mut self, line: u64, part: &mut Part) {
         let rule = part.rule;
         if rule.is_generic && self.covered.contains(&line) {
             return;
         }
+        self.settle_host(&mut part.draft);
         self.covered = line + 1..line + 1 + part.reach;
         let later = rule.step.filter(|step| !step.ends);
         let rows_before = rule.takes_dump.then_some(self.rows);
@@ -159,6 +171,7 @@ impl Assembler {
                 source: Some(Source::Mlx5),
                 host,
                 time,
+                rank: last.rank,
                 ..Draft::default()
             };
             draft.take_cqe(cqe);
@@ -214,6 +227,7 @@ impl Assembler {
         match fragment {
             Fragment::Relayed(item) => self.queue.waiting.push_back(Waiting::Done(item)),
             Fragment::Fact(fact) => {
+                fact.host.iter().for_each(|host| self.hosts.add(host));
                 if self.facts.len() < MAX_FACTS {
                     self.facts.insert(fact.clone());
                 }

@@ -42,10 +42,9 @@ pub fn complete(
     let reach =
         joints(&text[found.start..found.end]).max(joints(&region[..clause_end.unwrap_or(0)]));
 
-    let prefix = &text[earlier.end..found.start];
+    let prefix = &text[..found.start];
     if !earlier.is_empty() {
-        origin::read(found.dialect, origin::of_glued_line(prefix), draft);
-        origin::read(found.dialect, &text[..earlier.start.min(MAX_RECORD)], draft);
+        origin::read_after(found.dialect, prefix, earlier, draft);
     } else {
         origin::read(found.dialect, prefix, draft);
         if draft.time.is_none()

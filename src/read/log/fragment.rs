@@ -23,6 +23,7 @@ pub struct LastRow {
     pub row: Row,
     pub host: Option<Name>,
     pub time: Option<Stamp>,
+    pub rank: Option<u32>,
     pub text: String,
 }
 

@@ -4,9 +4,11 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
+use super::matching::{MAX_RECORD, near};
 use super::prefilter::{Prefilter, WINDOW};
 use crate::model::source::Source;
 use crate::read::dialect;
+use crate::read::pattern::header::writers;
 use crate::read::pattern::rule::{Dialect, Rule};
 use crate::read::tool::{self, ToolId};
 
@@ -100,10 +102,12 @@ pub struct Marks {
     /// Of several, the first in the list of dialects.
     pub dialect: Option<&'static Dialect>,
     pub is_quiet: bool,
+    /// Their places in `MARKS`.
+    found: Vec<usize>,
 }
 
 impl Marks {
-    pub fn of(line: &[u8]) -> Self {
+    fn of(line: &[u8]) -> Self {
         let (finder, owners) = &*MARKS;
         let found: Vec<usize> =
             finder.find_overlapping_iter(line).map(|it| it.pattern().as_usize()).collect();
@@ -111,7 +115,30 @@ impl Marks {
         Self {
             dialect: first.map(|mark| owners[*mark].0),
             is_quiet: found.iter().any(|mark| owners[*mark].1),
+            found,
         }
+    }
+
+    /// Those near `place`. Where lines are glued together, only those of the line that holds it.
+    pub fn around(line: &[u8], place: usize) -> Self {
+        let (text, place) = (near(line, place), place.min(MAX_RECORD));
+        let all = Self::of(text);
+        let mut dialects: Vec<&Dialect> = all.found.iter().map(|mark| MARKS.1[*mark].0).collect();
+        dialects.sort_by_key(|dialect| dialect.source);
+        dialects.dedup_by_key(|dialect| dialect.source);
+        if !all.is_quiet && dialects.len() < 2 {
+            return all;
+        }
+        let (mut start, mut end) = (0, text.len());
+        for header in dialects.iter().flat_map(|dialect| writers(&dialect.headers, text)) {
+            if header.span.start <= place {
+                start = start.max(header.span.start);
+            } else {
+                end = end.min(header.span.start);
+            }
+        }
+        // With no mark beside it, what looked like a header was none.
+        Some(Self::of(&text[start..end])).filter(|own| own.dialect.is_some()).unwrap_or(all)
     }
 }
 

@@ -6,6 +6,7 @@ mod chunk;
 mod complete;
 pub mod follow;
 mod fragment;
+mod glue;
 mod grammar;
 pub(super) mod line;
 mod matching;
@@ -18,6 +19,7 @@ mod row;
 mod sample;
 mod scan;
 mod secret;
+mod touching;
 
 use std::collections::VecDeque;
 use std::hash::BuildHasher;

@@ -1,15 +1,17 @@
 //! Who wrote a record, and when: what stands before its message.
 
+use std::ops::Range;
+
+use super::glue::{MAX_PREFIX, Prefix, last_bytes};
+use super::matching::MAX_RECORD;
 use crate::model::Name;
 use crate::model::time::Stamp;
 use crate::read::carrier::Carrier;
 use crate::read::cursor::{Cursor, is_name_byte, name};
 use crate::read::pattern::draft::Draft;
+use crate::read::pattern::header::writers;
 use crate::read::pattern::rule::Dialect;
 use crate::wire::adapter::{DeviceName, Family};
-
-/// How much of the text before a message can be the program's own prefix.
-const MAX_PREFIX: usize = 256;
 
 /// What a wrapping around the whole line told.
 #[derive(Default)]
@@ -61,27 +63,45 @@ fn read_device(prefix: &[u8], draft: &mut Draft) {
 /// Fills in what `prefix` tells. The program's word for its host counts more than a carrier's,
 /// which may name the host that gathered the output.
 pub fn read(dialect: &Dialect, prefix: &[u8], draft: &mut Draft) {
-    let carrier = Carrier::peel(prefix);
-    let own = &carrier.message[carrier.message.len().saturating_sub(MAX_PREFIX)..];
+    let Prefix { carrier, writer, touching } = Prefix::of(&dialect.headers, prefix);
+    let own = last_bytes(carrier.message);
     for template in &dialect.prefixes {
         template.find(own, draft);
     }
+    if let Some(writer) = writer {
+        if draft.host.is_none() {
+            (draft.host, draft.touching) = (writer.host, touching);
+        }
+        (draft.pid, draft.rank) = (draft.pid.or(writer.pid), draft.rank.or(writer.rank));
+    }
+    (draft.rank, draft.task) = (draft.rank.or(carrier.rank), draft.task.or(carrier.task));
     Origin { time: carrier.time, host: carrier.host.map(name) }.fill(draft);
     draft.pid = draft.pid.or(carrier.thread);
     read_device(own, draft);
 }
 
-/// The prefix of a line that lost the line end before it. `between` starts in the line before.
-pub fn of_glued_line(between: &[u8]) -> &[u8] {
+/// The same as [`read`], for a `prefix` that holds other matches in `earlier`. They may be of the
+/// same line, or of one that lost its end.
+pub fn read_after(dialect: &Dialect, prefix: &[u8], earlier: Range<usize>, draft: &mut Draft) {
+    let between = &prefix[earlier.end..];
+    if writers(&dialect.headers, last_bytes(between)).next().is_some() {
+        return read(dialect, prefix, draft);
+    }
     let mut tails =
         (between.len().saturating_sub(MAX_PREFIX)..between.len()).map(|start| &between[start..]);
-    tails.find(|tail| Carrier::peel(tail).time.is_some()).unwrap_or(between)
+    let timed = tails.find(|tail| Carrier::peel(tail).time.is_some());
+    read(dialect, timed.unwrap_or(between), draft);
+    let ranks = (draft.rank, draft.task);
+    read(dialect, &prefix[..earlier.start.min(MAX_RECORD)], draft);
+    if timed.is_some() {
+        (draft.rank, draft.task) = ranks;
+    }
 }
 
 /// The same as [`read`], for a prefix that may have begun on the line `before`.
 pub fn read_wrapped(dialect: &Dialect, before: &[u8], prefix: &[u8], draft: &mut Draft) {
-    // A line that names its own device is no remainder of another.
-    if draft.device.is_none() {
+    // A line that names its own device or host is no remainder of another.
+    if draft.device.is_none() && draft.touching.is_none() {
         read(dialect, &[before, b" ", Carrier::peel(prefix).message].concat(), draft);
     }
 }

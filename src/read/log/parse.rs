@@ -1,6 +1,7 @@
 //! Reading one line by the rules.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use bstr::ByteSlice;
 
@@ -8,13 +9,14 @@ use super::complete::complete;
 use super::fragment::{Fragment, Fragments, LastRow};
 use super::grammar::{GRAMMAR, Marks, RuleId, Sign};
 use super::line::Line;
-use super::matching::{Match, find_matches, find_starts, near};
+use super::matching::{MAX_RECORD, Match, find_matches, find_starts, near};
 use super::origin::Origin;
 use super::prefilter::{Hit, Room, WINDOW};
 use super::{own_line, row, sample};
 use crate::read::carrier::{Carrier, json};
 use crate::read::cursor::name;
 use crate::read::pattern::draft::Draft;
+use crate::read::pattern::header::writers;
 use crate::read::pattern::rule::Meaning;
 use crate::read::pattern::template::JOINT;
 use crate::read::pattern::trouble::speaks_of_trouble;
@@ -66,6 +68,7 @@ impl LineParser {
             row,
             host: carrier.host.map(name).or_else(|| outer.host.clone()),
             time: carrier.time.or(outer.time),
+            rank: carrier.rank.or(carrier.task),
             text: sample::excerpt(line.bytes(), before.len()),
         }));
     }
@@ -85,7 +88,7 @@ impl LineParser {
         let first = start_of(self.matches.first());
         if first >= own_length {
             find_starts(&text[..first], hits, true, &mut self.starts);
-            return self.read_generic(line, &text[..first], outer, out);
+            return self.read_generic(line, &text[..first], 0..0, outer, out);
         }
         let (mut earlier, mut rest) = (0..0, self.matches.as_mut_slice());
         while let Some(found) = rest.split_off_first_mut().filter(|found| found.start < own_length)
@@ -93,10 +96,28 @@ impl LineParser {
             complete(found, line, &text[..start_of(rest.first())], earlier, outer, out);
             earlier = first..found.end;
         }
+        // A line that only a generic rule knows may be glued to the last match.
+        let Some(last) = self.matches.last().filter(|last| last.end < own_length) else { return };
+        let after = &text[last.end..own_length.min(last.end + MAX_RECORD)];
+        if self.starts.last().is_some_and(|(start, _)| *start > last.end)
+            && let Some(writer) = writers(&last.dialect.headers, after).next()
+        {
+            let header = last.end + writer.span.start;
+            find_starts(&text, hits, true, &mut self.starts);
+            self.starts.retain(|(start, _)| *start >= header);
+            self.read_generic(line, &text, earlier, outer, out);
+        }
     }
 
-    /// For a line that no program's own rule knows.
-    fn read_generic(&mut self, line: &Line<'_>, text: &[u8], outer: &Origin, out: &mut Fragments) {
+    /// For a line that no program's own rule knows. Those glued before it have matches in `earlier`.
+    fn read_generic(
+        &mut self,
+        line: &Line<'_>,
+        text: &[u8],
+        earlier: Range<usize>,
+        outer: &Origin,
+        out: &mut Fragments,
+    ) {
         let own = &text[..text.find_byte(JOINT).unwrap_or(text.len())];
         let starts = &self.starts[..self.starts.partition_point(|(start, _)| *start < own.len())];
         let is_word = |(start, id): &&(usize, RuleId)| {
@@ -116,14 +137,14 @@ impl LineParser {
         let text = &text[..later.first().map_or(text.len(), |next| next.start)];
         let best = found.iter_mut().min_by_key(|found| found.id);
         if let Some(found) = best {
-            let marks = Marks::of(near(own, found.start));
+            let marks = Marks::around(own, found.start);
             if !marks.is_quiet {
                 found.dialect = marks.dialect.unwrap_or(found.dialect);
-                complete(found, line, text, 0..0, outer, out);
+                complete(found, line, text, earlier, outer, out);
             }
         } else if let Some((start, _)) = starts.iter().find(is_word)
             && speaks_of_trouble(near(own, *start))
-            && !Marks::of(near(own, *start)).is_quiet
+            && !Marks::around(own, *start).is_quiet
         {
             out.push(Fragment::Unknown(sample::excerpt(own, *start)));
         }

@@ -43,7 +43,14 @@ draft! {
     source: Source,
     time: Stamp,
     host: Name,
+    // A word that ends in the host's name, which another line's end touches.
+    touching: Name,
     pid: u32,
+    rank: u32,
+    // The rank within a process group, which is the global one in the default group.
+    group_rank: u32,
+    // The launcher's number for the process, or for the program that started it.
+    task: u32,
     device: Name,
     family: Family,
     port: u8,
@@ -94,6 +101,7 @@ impl Draft {
     pub fn fits(&self, later: &Self) -> bool {
         agree(&self.tid, &later.tid)
             && (agree(&self.pid, &later.pid) || self.tid.is_some() && self.tid == later.tid)
+            && agree(&self.rank, &later.rank)
             && agree(&self.attr_id, &later.attr_id)
             && agree(&self.outcome, &later.outcome)
             && agree(&self.trap, &later.trap)
@@ -173,10 +181,11 @@ impl Draft {
         let source = self.source?;
         let family =
             self.family.or_else(|| Family::from_name(self.device.as_ref()?)).or(source.family());
+        let rank = self.rank.or(self.group_rank).or(self.task);
         let Self { host, device, port, peer, time, qpn, wqe_counter, tid, .. } = self;
         Some(Event {
             signature: Signature { source, topic, detail, host, device, family, port, peer },
-            instance: Instance { line, time, qpn, wqe_counter, tid, text, is_relayed: false },
+            instance: Instance { line, time, rank, qpn, wqe_counter, tid, text, is_relayed: false },
         })
     }
 }

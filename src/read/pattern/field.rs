@@ -170,6 +170,8 @@ pub fn named(field: &str) -> Option<Field> {
         "_" => Run(|byte| byte > b' ', |_, _| ()),
         ".." => Text(|_, _| ()),
         "pid" => Number(number!(pid)),
+        "rank" => Number(number!(rank)),
+        "group_rank" => Number(number!(group_rank)),
         "port" => Number(number!(port)),
         "status" => Number(number!(status, WcStatus)),
         "vendor_err" => Number(number!(vendor_err)),

@@ -2,6 +2,7 @@
 
 pub mod draft;
 mod field;
+pub mod header;
 pub mod rule;
 pub mod template;
 pub mod trouble;

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::draft::Draft;
+use super::header::Header;
 use super::template::{Literal, Template};
 use crate::model::fact::Claim;
 use crate::model::source::Source;
@@ -185,6 +186,7 @@ pub struct Dialect {
     pub rules: Vec<Rule>,
     pub marks: &'static [&'static str],
     pub quiet: &'static [&'static str],
+    pub headers: Vec<Header>,
     pub prefixes: Vec<Template>,
     pub clauses: Vec<Template>,
     pub boundary: Option<&'static str>,
@@ -198,6 +200,7 @@ impl Dialect {
             rules,
             marks: &[],
             quiet: &[],
+            headers: Vec::new(),
             prefixes: Vec::new(),
             clauses: Vec::new(),
             boundary: None,
@@ -214,7 +217,13 @@ impl Dialect {
         Self { quiet, ..self }
     }
 
-    /// What the program prints before a message.
+    /// What starts each of the program's lines, with its `{host}`, `{pid}` or `{rank}`. Where lines
+    /// are glued together, the last before a message is where its line starts.
+    pub fn headers(self, headers: &[&str]) -> Self {
+        Self { headers: headers.iter().map(|text| Header::new(text)).collect(), ..self }
+    }
+
+    /// What else the program prints before a message.
     pub fn prefixes(self, prefixes: &[&str]) -> Self {
         Self { prefixes: templates(prefixes).collect(), ..self }
     }

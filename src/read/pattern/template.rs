@@ -5,10 +5,12 @@
 //! `{#}` passes over a number, `{_}` a word, `{..}` some text, and `{=}` what parts a name from
 //! its value.
 
+use std::ops::Range;
+
 use super::draft::Draft;
 use super::field::{self, Field};
 use crate::read::cursor::{Cursor, is_name_byte};
-use crate::read::pair::Pair;
+use crate::read::pair::{Pair, holds};
 
 /// Stands where two lines were joined. Input is cleared of it, and it folds to a space.
 pub const JOINT: u8 = 0;
@@ -17,6 +19,16 @@ const REACH: usize = 256;
 
 /// Bytes of logs, the commonest last.
 const COMMON_BYTES: &[u8] = b"qzjkwvy(=bxgfhu_-.mpdl:csnaiot9876543210re";
+
+/// Each byte's place in [`COMMON_BYTES`], from 1.
+static COMMONNESS: [u8; 256] = {
+    let (mut table, mut place) = ([0; 256], 0);
+    while place < COMMON_BYTES.len() {
+        table[COMMON_BYTES[place] as usize] = place as u8 + 1;
+        place += 1;
+    }
+    table
+};
 
 enum Piece {
     Literal(Literal),
@@ -70,8 +82,7 @@ impl Literal {
         let text = text.to_ascii_lowercase();
         let word = Cursor(&text).take_while(|byte| byte != b' ');
         let rarest_but = |taken: Option<usize>| {
-            let commonness =
-                |place: &usize| COMMON_BYTES.iter().rposition(|byte| *byte == word[*place]);
+            let commonness = |place: &usize| COMMONNESS[usize::from(word[*place])];
             (0..word.len())
                 .filter(|place| Some(*place) != taken)
                 .min_by_key(commonness)
@@ -195,6 +206,22 @@ impl Template {
         match self.pieces.first()? {
             Piece::Literal(literal) => literal.rarest.find_map(text, attempt),
             _ => (0..text.len())
+                .filter(|start| *start == 0 || !is_name_byte(text[start - 1]))
+                .find_map(attempt),
+        }
+    }
+
+    /// The first match from `from` on. One that starts with a literal may begin inside a word.
+    pub fn find_span(&self, text: &[u8], from: usize, draft: &mut Draft) -> Option<Range<usize>> {
+        let mut attempt = |start: usize| {
+            run(&self.pieces, &text[start..], draft).map(|rest| start..text.len() - rest.len())
+        };
+        let rest = &text[from..];
+        match self.pieces.first()? {
+            Piece::Literal(literal) => literal.rarest.find_map(rest, |start| attempt(from + start)),
+            // This spares an attempt at every word. At the start, a match is likely.
+            _ if from > 0 && !holds(rest, self.literals().last()?.trim_ascii()) => None,
+            _ => (from..text.len())
                 .filter(|start| *start == 0 || !is_name_byte(text[start - 1]))
                 .find_map(attempt),
         }
