@@ -92,6 +92,34 @@ fn subnet_management_records_are_decoded() {
 }
 
 #[test]
+fn an_unknown_error_is_listed_whichever_device_has_it() {
+    let mut log = String::new();
+    for (unit, address) in
+        [(0, "0000:3b:00.0"), (2, "0000:3b:01.2"), (7, "0001:c1:1f.7"), (12, "001a:00:0a.3")]
+    {
+        for prefix in [
+            format!("mlx5_core {address}: mlx5_frob:12:(pid 4)"),
+            format!("hfi1 {address}: hfi1_{unit}"),
+            format!("bnxt_en {address}: QPLIB"),
+            format!("mlx4_core {address}"),
+            format!("ib_mthca {address}"),
+            format!("iw_cxgb4 {address}"),
+            format!("ib_qib {address}: qib{unit}"),
+            format!("rdma_rxe: soft{unit}"),
+        ] {
+            log +=
+                &format!("[ 9.1] {prefix}: frobbing failed\n[ 9.2] {prefix}: frobbing is done\n");
+        }
+    }
+    log += "[ 9.3] mlx4_core c3f1:00:02.0: frobbing failed\n";
+    log += "ibwarn: [7] frob: frobbing failed\nibwarn: [4711] frob: frobbing failed\n";
+    let listed = ibwhy_on(log.as_str(), &["events", "--unknown"]).stdout;
+    for line in log.lines() {
+        assert_eq!(listed.contains(line), line.ends_with("failed"), "{line}");
+    }
+}
+
+#[test]
 fn of_a_dumped_queue_only_the_cqe_that_the_header_names_counts() {
     let zeros = " 00".repeat(16);
     let flushed = " 00 00 00 00 00 00 F9 05 0E 00 12 67 00 08 00 D0";

@@ -17,5 +17,6 @@ pub fn dialect() -> Dialect {
         ],
     )
     .marks(&["bnxt_re", "QPLIB:"])
-    .vocabulary(["infiniband bnxt_re", ".0: QPLIB: ", ".1: QPLIB: "])
+    .vocabulary(["infiniband bnxt_re"])
+    .vocabulary((0..8).map(|function| format!(".{function}: QPLIB: ")))
 }

@@ -3,17 +3,15 @@
 use super::*;
 
 pub fn dialect() -> Dialect {
+    let neighbours =
+        in_first_domains("cxgb4").chain(["iw_cxgb4: AE", "iw_cxgb4: BAD AE"].map(String::from));
     Dialect::new(
         Source::Cxgb4,
         [
-            record(Async, "AE qpid {qpn} opcode {#} status").near([
-                "iw_cxgb4: AE",
-                "iw_cxgb4: BAD AE",
-                "cxgb4 0000:",
-            ]),
+            record(Async, "AE qpid {qpn} opcode {#} status").near(neighbours),
             record(Completion, "Unexpected cqe_status {vendor_err} for QPID={qpn}"),
         ],
     )
     .marks(&["iw_cxgb4"])
-    .vocabulary(["iw_cxgb4 0000"])
+    .vocabulary(in_any_domain("iw_cxgb4", 2))
 }

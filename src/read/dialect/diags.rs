@@ -59,4 +59,5 @@ pub fn dialect() -> Dialect {
     .quiet(&["iberror: ", "failed, skipping port"])
     .prefixes(&["ibwarn: [{pid}]"])
     .vocabulary((10..100).map(|pid| format!("ibwarn: [{pid}")))
+    .vocabulary((1..10).map(|pid| format!("ibwarn: [{pid}]")))
 }

@@ -30,5 +30,5 @@ pub fn dialect() -> Dialect {
     )
     .marks(&["hfi1"])
     .prefixes(&["port {port}:", "[QP{qpn}]"])
-    .vocabulary([".0: hfi1_0:", ".0: hfi1_1:"])
+    .vocabulary_after_pci("hfi1")
 }

@@ -105,6 +105,6 @@ pub fn dialect() -> Dialect {
         .headers(&["mlx5: {host}: "])
         .prefixes(&["): {call}(0x", "]: {call}(0x", "/{port}: QP {qpn} "])
         // Its warnings and errors name a function after the PCI address; its other lines do not.
-        .vocabulary((0..8).map(|function| format!(":00.{function}: mlx5")))
+        .vocabulary_after_pci("mlx5")
         .vocabulary(["infiniband mlx5", "cmd_work_handler", "poll_health:", "mlx5_core: probe"])
 }

@@ -91,6 +91,17 @@ fn own(topic: Topic, template: &str) -> Rule {
     record(topic, template).if_marked()
 }
 
+/// How the kernel starts the lines of `driver`: its name, and the first `digits` of any PCI domain.
+/// Its name alone is too short to look for.
+fn in_any_domain(driver: &str, digits: usize) -> impl Iterator<Item = String> {
+    (0..1 << (4 * digits)).map(move |start| format!("{driver} {start:0digits$x}"))
+}
+
+/// The same, for a name so short that the whole domain is needed. Hosts count theirs up from 0.
+fn in_first_domains(driver: &str) -> impl Iterator<Item = String> {
+    (0..32).map(move |domain| format!("{driver} {domain:04x}:"))
+}
+
 fn driver_start(draft: &Draft) -> Vec<Claim> {
     Vec::from_iter(draft.time.map(|time| Claim::DriverStart { time: time.minute() }))
 }

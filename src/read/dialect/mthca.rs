@@ -23,5 +23,5 @@ pub fn dialect() -> Dialect {
         ],
     )
     .marks(&["ib_mthca"])
-    .vocabulary(["ib_mthca 0000"])
+    .vocabulary(in_any_domain("ib_mthca", 2))
 }

@@ -10,6 +10,8 @@ pub fn dialect() -> Dialect {
             own(HardwareError, "Hardware error: hwerr={word}"),
         ],
     )
-    .marks(&["ib_qib", "qib0", "qib1"])
-    .vocabulary(["ib_qib 0000"])
+    .marks(&[
+        "ib_qib", "qib0", "qib1", "qib2", "qib3", "qib4", "qib5", "qib6", "qib7", "qib8", "qib9",
+    ])
+    .vocabulary(in_first_domains("ib_qib"))
 }

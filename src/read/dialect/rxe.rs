@@ -15,5 +15,6 @@ pub fn dialect() -> Dialect {
     )
     .marks(&["rdma_rxe"])
     .prefixes(&["{device}: qp#{qpn}"])
-    .vocabulary(["rdma_rxe: rxe"])
+    // A device may be given any name.
+    .vocabulary(('a'..='z').chain('0'..='9').map(|first| format!("rdma_rxe: {first}")))
 }

@@ -244,4 +244,14 @@ impl Dialect {
             .extend(words.into_iter().map(|word| Rule::new(Meaning::Vocabulary, word.as_ref())));
         self
     }
+
+    /// The same as [`Self::vocabulary`], for a `word` that follows any PCI address.
+    pub fn vocabulary_after_pci(mut self, word: &str) -> Self {
+        // The prefilter knows only literals, and the word alone is too short or too common.
+        let slots = (0..32).flat_map(|slot| (0..8).map(move |function| (slot, function)));
+        let starts = slots.map(|(slot, function)| format!(":{slot:02x}.{function}: {word}"));
+        let rule = Rule::new(Meaning::Vocabulary, &format!(":{{pci}}: {word}"));
+        self.rules.push(rule.starting(starts));
+        self
+    }
 }

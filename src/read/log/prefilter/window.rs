@@ -19,6 +19,10 @@ static COMMON_FINDER: LazyLock<AhoCorasick> =
 
 /// The places in `text` of its rarest window, and of one that outlasts a line break in that.
 pub fn places(text: &[u8]) -> impl Iterator<Item = usize> + use<> {
+    // Many texts are just one window, which leaves nothing to choose.
+    if text.len() == WINDOW {
+        return Some(0).into_iter().chain(None);
+    }
     let mut commonness = vec![0; text.len()];
     for found in COMMON_FINDER.find_overlapping_iter(text) {
         commonness[found.range()].fill(3);
