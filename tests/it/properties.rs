@@ -43,6 +43,15 @@ impl<I: Iterator<Item = usize>> Read for Pieces<'_, I> {
     }
 }
 
+/// A log in which small reads end the first chunk about `offset` bytes into `records`, and one large
+/// read does not. That is at half of a chunk's size, once enough has been read ahead.
+fn around_first_border(records: &str, offset: usize) -> String {
+    // As in `Sharing::default`, and more than `chunk::AHEAD`.
+    const CHUNK_BYTES: usize = 256 << 10;
+    const READ_AHEAD: usize = 16 << 10;
+    "\n".repeat(CHUNK_BYTES / 2 - offset) + records + &"\n".repeat(READ_AHEAD)
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
@@ -58,13 +67,14 @@ proptest! {
     }
 
     #[test]
-    fn any_split_keeps_the_incidents(logs in logs(), sizes in prop::collection::vec(1..300usize, 1..9)) {
-        let log = logs.concat();
+    fn any_split_keeps_the_incidents(
+        logs in logs(), sizes in prop::collection::vec(1..100usize, 1..9), border in any::<Index>(),
+    ) {
+        let records = logs.concat();
+        let log = around_first_border(&records, border.index(records.len()));
         let pieces = Pieces(log.as_bytes(), sizes.into_iter().cycle());
-        prop_assert_eq!(
-            ibwhy::diagnose(&ibwhy::read_stream("log", pieces)),
-            ibwhy::diagnose(&ibwhy::read_stream("log", log.as_bytes()))
-        );
+        let split = ibwhy::diagnose(&ibwhy::read_stream("log", pieces));
+        prop_assert_eq!(split, ibwhy::diagnose(&ibwhy::read_stream("log", log.as_bytes())));
     }
 
     #[test]

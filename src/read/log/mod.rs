@@ -95,6 +95,7 @@ impl Default for Sharing {
     fn default() -> Self {
         // One thread reads for all, and cannot feed more than these.
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(16);
+        // `tests/it/properties.rs` places records at the border that this size gives.
         Self { threads, chunk_bytes: 256 << 10 }
     }
 }
