@@ -13,7 +13,7 @@ use crate::model::event::Signature;
 use crate::model::fabric::PortId;
 use crate::model::fact::Claim;
 use crate::model::incident::Severity;
-use crate::model::log::Tally;
+use crate::model::log::{Key, Tally};
 use crate::model::source::Source;
 use crate::model::topic::Topic;
 
@@ -32,6 +32,8 @@ pub struct Record<'a> {
     pub peer: Option<HostId<'a>>,
     pub period: Option<Period<'a>>,
     pub severity: Severity,
+    /// Whether routine records came at a rate that is no longer routine.
+    pub is_flood: bool,
     pub job: JobId,
 }
 
@@ -72,7 +74,8 @@ fn peer<'a>(
 }
 
 impl<'a> Record<'a> {
-    fn new(world: &'a World<'a>, index: usize, signature: &'a Signature, tally: &'a Tally) -> Self {
+    fn new(world: &'a World<'a>, index: usize, key: &'a Key, tally: &'a Tally) -> Self {
+        let signature = &key.signature;
         let input = &*tally.sample.input;
         let printed = signature.host.as_deref();
         let logged = printed.map_or(HostId::WriterOf(input), |printed| world.host(printed, input));
@@ -90,6 +93,7 @@ impl<'a> Record<'a> {
             peer: peer(world, signature, host, input),
             period: tally.span.map(|span| world.timeline.period(span, owner)),
             severity: severity::alone(signature),
+            is_flood: key.is_flood,
             job: JobId::default(),
         }
     }
@@ -181,10 +185,10 @@ fn of_spare_ports(records: &[Record<'_>]) -> Vec<usize> {
 pub fn all<'a>(world: &'a World<'a>) -> Vec<Record<'a>> {
     let mut records = Vec::new();
     for (index, (key, tally)) in world.evidence.log.groups().into_iter().enumerate() {
-        let mut record = Record::new(world, index, &key.signature, tally);
+        let mut record = Record::new(world, index, key, tally);
         if severity::is_usual_at_boot(record.signature) && record.is_at_boot(world) {
             record.severity = Severity::Info;
-        } else if severity::is_flood(record.signature, tally) {
+        } else if record.is_flood {
             record.severity = Severity::Warning;
         }
         records.push(record);

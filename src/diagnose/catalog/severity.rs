@@ -2,7 +2,6 @@
 
 use crate::model::event::Signature;
 use crate::model::incident::Severity::{self, Error, Info, Warning};
-use crate::model::log::Tally;
 use crate::model::source::Role;
 use crate::model::time::{Clock, MINUTE, Stamp};
 use crate::model::topic::{Kind, Topic};
@@ -10,10 +9,6 @@ use crate::wire::async_event::AsyncEvent;
 use crate::wire::opensm::Trap;
 use crate::wire::status::WcStatus;
 
-/// This many like records from one host in a minute are a flood. IPoIB logs at most 600.
-const FLOOD_PER_MINUTE: u64 = 100;
-/// The same for records that have no time.
-const FLOOD_UNTIMED: u64 = 1000;
 /// Ports report their state for this long after a boot.
 pub const BOOT: i64 = 3 * MINUTE;
 
@@ -70,19 +65,6 @@ pub fn alone(signature: &Signature) -> Severity {
         ) => Warning,
         _ => Error,
     }
-}
-
-/// Whether routine records come at a rate that is no longer routine.
-pub fn is_flood(signature: &Signature, tally: &Tally) -> bool {
-    // A closing connection flushes thousands of requests at once.
-    let is_consequence = signature.status() == Some(WcStatus::FLUSHED)
-        || signature.async_event() == Some(AsyncEvent::LAST_WQE_REACHED)
-        || signature.topic == Topic::Disconnected
-        || signature.topic.kind() == Kind::HostEvent;
-    let least = tally.span.map_or(FLOOD_UNTIMED, |span| {
-        FLOOD_PER_MINUTE * (1 + span.micros().unsigned_abs() / MINUTE as u64)
-    });
-    alone(signature) == Info && !is_consequence && tally.count >= least
 }
 
 /// Ports with no cable or no link say so at every boot.

@@ -15,6 +15,7 @@ use crate::diagnose::words::{after, capped, few};
 use crate::diagnose::world::World;
 use crate::diagnose::world::component::Component;
 use crate::model::incident::Observation;
+use crate::model::source::Role;
 use crate::model::topic::Topic;
 use crate::wire::number::counted;
 
@@ -160,12 +161,12 @@ pub fn of(world: &World<'_>, group: &Group<'_, '_>) -> Account {
     let is_traffic = |it: &Symptom<'_>| it.kind.nature == Nature::Traffic;
     let mut own = group.records(|it| !is_summed_up(it) && !is_traffic(it));
     own.extend(group.records(|it| !is_summed_up(it) && is_traffic(it)));
-    // A driver's line on the same error, and the pairs that were not followed, are more of the same.
+    // A driver's line on the same error is more of the same.
     let stages: BTreeSet<_> = own.iter().map(|record| record.stage()).collect();
     let (twins, mut echoes): (Vec<&Record<'_>>, Vec<_>) = group
         .echoes()
         .into_iter()
-        .partition(|it| stages.contains(&it.stage()) && it.peer.is_none());
+        .partition(|it| stages.contains(&it.stage()) && it.signature.source.role() == Role::Driver);
     own.extend(twins);
     let mut comings = Vec::new();
     if place.is_some() && world.graph.link_count() > 0 {

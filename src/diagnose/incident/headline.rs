@@ -4,7 +4,6 @@ use super::group::{Group, is_pinpointed};
 use super::naming::{host_label, suspect, switch_port};
 use crate::diagnose::catalog::headlines::{self, OVERLOADED_MANAGER};
 use crate::diagnose::catalog::kind::Nature;
-use crate::diagnose::catalog::severity::is_flood;
 use crate::diagnose::record::count;
 use crate::diagnose::symptom::{Site, Symptom};
 use crate::diagnose::words::{after, capitalised, few};
@@ -88,7 +87,7 @@ fn of_records(group: &Group<'_, '_>) -> String {
     let lead = group.first().lead();
     let records = group.records(|symptom| symptom.kind.id() == lead.kind.id());
     let signature = lead.records[0].signature;
-    let title = match records.iter().any(|record| is_flood(record.signature, record.tally)) {
+    let title = match records.iter().any(|record| record.is_flood) {
         true => format!("A flood of routine records: {}", lead.kind.title),
         false => capitalised(lead.kind.title),
     };

@@ -92,8 +92,9 @@ fn unmapped_note(world: &World<'_>, group: &Group<'_, '_>) -> Option<String> {
 
 fn notes<'a>(world: &'a World<'a>, group: &Group<'_, 'a>) -> Vec<String> {
     let (first, mut notes) = (group.first(), Vec::new());
-    let is_explained = first.lead().kind.nature != Nature::Traffic && first.shows(Nature::Traffic);
-    if !is_pinpointed(first) || !is_explained && matches!(first.part(), Some(Component::Host(_))) {
+    let is_lost_host = first.lead().kind.nature == Nature::Traffic
+        && matches!(first.part(), Some(Component::Host(_)));
+    if !is_pinpointed(first) || is_lost_host {
         notes.push(first.lead().kind.meaning.to_owned());
     }
     if blame::is_untimed(world, first) {

@@ -94,15 +94,22 @@ struct Episode<'a> {
 }
 
 impl<'a> Episode<'a> {
+    fn is_removed(&self, port: PortId) -> bool {
+        self.traps.ports.get(&self.world.map.fabric.addressed(port)) == Some(&Port::Removed)
+    }
+
     /// The parts that show a fault of their own: links that changed or on which a node that had
     /// answered then did not, and switches that were removed or are silent by several paths.
     fn proven_parts(&self, traps: &[Symptom<'a>]) -> BTreeSet<Component<'a>> {
         let mut proven = BTreeSet::new();
         let mut entries: BTreeMap<Guid, BTreeSet<PortId>> = BTreeMap::new();
-        for (hops, records) in &self.lost {
+        let longer = self.lost.keys().skip(1).map(Some).chain([None]);
+        for ((hops, records), next) in self.lost.iter().zip(longer) {
             let (_, entry) = hops[hops.len() - 1];
+            // A sweep goes on only from a node that has answered. Routes through it sort next.
+            let has_answered = has_answered(records) || next.is_some_and(|it| it.starts_with(hops));
             entries.entry(entry.node).or_default().insert(entry);
-            proven.extend(self.world.link_at(entry).filter(|_| has_answered(records)));
+            proven.extend(self.world.link_at(entry).filter(|_| has_answered));
         }
         for trap in traps {
             if let Site::Among(parts) = &trap.site {
@@ -133,6 +140,7 @@ impl<'a> Episode<'a> {
             for part in self.world.node_at(*entry).into_iter().chain(self.world.link_at(*entry)) {
                 let cost = match (proven.contains(&part), part) {
                     _ if index + 1 == hops.len() => FITS,
+                    (_, Component::Switch(_)) if self.is_removed(*entry) => FITS,
                     (true, Component::Switch(_)) => 3.0 * FITS,
                     (true, _) => BEYOND + REPEAT_BEYOND * repeats,
                     (false, _) => anywhere + REPEAT_ANYWHERE * repeats,

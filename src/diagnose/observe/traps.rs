@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnose::catalog::cost::{Cost, FAULT, FITS};
+use crate::diagnose::catalog::cost::{Cost, FAULT, FITS, TIE};
 use crate::diagnose::catalog::measured::link;
 use crate::diagnose::episode;
 use crate::diagnose::record::{Record, count};
@@ -95,6 +95,14 @@ impl<'a> Traps<'a> {
         }
     }
 
+    /// Whether all the traps of `burst` go with another neighbour's, far better than with `rival`.
+    fn has_better_partner(&self, switch: Guid, burst: &Burst<'_>, rival: &Burst<'_>) -> bool {
+        let neighbours = self.world.map.fabric.cables(switch).map(|(_, far)| far.node);
+        let mut partners = neighbours.filter_map(|node| self.bursts.get(&node)).flatten();
+        let to_beat = mismatch(burst, rival) - TIE;
+        partners.any(|other| count(other) >= count(burst) && mismatch(burst, other) < to_beat)
+    }
+
     fn symptom(&self, router: &mut Router<'_>, switch: Guid, burst: &Burst<'a>) -> Symptom<'a> {
         let (world, fabric) = (self.world, &self.world.map.fabric);
         let own = world.node_at(PortId { node: switch, port: 0 });
@@ -103,7 +111,8 @@ impl<'a> Traps<'a> {
             let cost = if fabric.is_switch(far.node) {
                 let silence = self.silence_cost(router, far, burst[0].origin(world));
                 let trapped = self.bursts.get(&far.node).into_iter().flatten();
-                trapped.map(|other| mismatch(burst, other)).fold(silence, f64::min)
+                let open = trapped.filter(|other| !self.has_better_partner(far.node, other, burst));
+                open.map(|other| mismatch(burst, other)).fold(silence, f64::min)
             } else {
                 self.removal_cost(far).unwrap_or(HOST_STAYED)
             };
