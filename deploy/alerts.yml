@@ -2,11 +2,16 @@ groups:
   - name: ibwhy
     rules:
       - alert: RdmaPartFaulty
-        expr: ibwhy_incident{suspect!="", confidence!="low"}
+        # By the key, so that a new name, cause or confidence does not restart the alert.
+        expr: max by (key, severity) (ibwhy_incident{suspect!="", confidence!="low"})
         annotations:
-          summary: "{{ $labels.suspect }}: {{ $labels.cause }}"
+          summary: >-
+            {{ with printf "ibwhy_incident{key=%q}" $labels.key | query }}{{ . | first | label "suspect" }}:
+            {{ . | first | label "cause" }}{{ end }}
       - alert: RdmaErrors
-        expr: ibwhy_incident{severity="error"} unless ibwhy_incident{suspect!="", confidence!="low"}
+        expr: >-
+          max by (instance, key, severity) (ibwhy_incident{severity="error"})
+          unless on (key) ibwhy_incident{suspect!="", confidence!="low"}
         for: 5m
         annotations:
           summary: "RDMA fails on {{ $labels.instance }}; run ibwhy host there"

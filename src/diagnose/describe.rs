@@ -121,7 +121,8 @@ pub fn peer(signature: &Signature) -> Option<String> {
 /// What tells one record from its repeats, each piece after a semicolon.
 pub fn particulars(instance: &Instance) -> String {
     let tid = instance.tid.map(|tid| format!("{tid:#x}"));
-    after("; QP ", instance.qpn)
+    after("; rank ", instance.rank)
+        + &after("; QP ", instance.qpn)
         + &after("; WQE counter ", instance.wqe_counter)
         + &after("; TID ", tid)
 }

@@ -167,10 +167,6 @@ impl Span {
             None => a.or(b),
         }
     }
-
-    pub fn micros(self) -> i64 {
-        self.last.micros - self.first.micros
-    }
 }
 
 #[cfg(test)]

@@ -63,11 +63,11 @@ pub struct Offer<'a> {
 struct Place<'a> {
     at: Component<'a>,
     fit: Cost,
-    doubt: Cost,
+    penalty: Cost,
 }
 
 fn exactly(at: Component<'_>) -> Place<'_> {
-    Place { at, fit: FITS, doubt: 0.0 }
+    Place { at, fit: FITS, penalty: 0.0 }
 }
 
 fn has_scope(component: Component<'_>, scope: Scope) -> bool {
@@ -142,15 +142,15 @@ impl<'a> Offerer<'a> {
         let mut places = vec![exactly(component(endpoint.host, endpoint.device))];
         let others = self.devices.get(&endpoint.host).into_iter().flatten().take(MAX_DEVICES);
         for other in others.filter(|other| **other != endpoint.device) {
-            let doubt = match endpoint.device.zip(*other) {
+            let penalty = match endpoint.device.zip(*other) {
                 None => UNNAMED_DEVICE,
                 Some((own, other)) if kind(own) != kind(other) => OTHER_NAME,
                 Some(_) if role == Role::Peer => OTHER_RAIL,
                 Some(_) => continue,
             };
             // Of two names for one adapter, the suspect should go by the more telling.
-            let doubt = if other.is_none() { 2.0 * doubt } else { doubt };
-            places.push(Place { doubt, ..exactly(component(endpoint.host, *other)) });
+            let penalty = if other.is_none() { 2.0 * penalty } else { penalty };
+            places.push(Place { penalty, ..exactly(component(endpoint.host, *other)) });
         }
         places
     }
@@ -164,14 +164,14 @@ impl<'a> Offerer<'a> {
             }
             Scope::Switch => unmapped(),
             Scope::Link => {
-                let doubt = if endpoint.is_placed {
+                let penalty = if endpoint.is_placed {
                     0.0
                 } else {
                     OTHER_NAME + (endpoint.ports.len() as f64).ln()
                 };
                 let links = endpoint.ports.iter().filter_map(|port| self.world.link_at(*port));
                 let mut places = if endpoint.is_placed { Vec::new() } else { unmapped() };
-                places.extend(links.map(|link| Place { doubt, ..exactly(link) }));
+                places.extend(links.map(|link| Place { penalty, ..exactly(link) }));
                 places
             }
             Scope::Adapter | Scope::Usage | Scope::Manager => {
@@ -256,12 +256,12 @@ impl<'a> Offerer<'a> {
                 cause: row.cause,
                 at: place.at,
                 fit: place.fit,
-                prior: row.cost + place.doubt,
+                prior: row.cost + place.penalty,
                 needs: if row.needs_witness { Needs::Witness } else { Needs::Nothing },
                 needs_event: row.needs_witness,
                 names_part: row.cause.scope != Scope::Usage,
                 is_on_known_path: crossing.is_exact,
-                is_firm: place.doubt == 0.0,
+                is_firm: place.penalty == 0.0,
             };
             match &symptom.site {
                 Site::Unplaced if row.needs_witness => {}
@@ -279,7 +279,7 @@ impl<'a> Offerer<'a> {
                     let is_here = row.role != Role::Peer && row.cause.scope != Scope::Manager;
                     let mut places = self.at_own_place(endpoint, row.cause.scope);
                     // A port that is spare, or may be, is only ever itself.
-                    places.retain(|place| place.doubt == 0.0 || symptom.tolerance.is_none());
+                    places.retain(|place| place.penalty == 0.0 || symptom.tolerance.is_none());
                     offers.extend(places.into_iter().map(offer).map(|it| Offer {
                         names_part: is_shown || it.names_part && is_here,
                         ..it

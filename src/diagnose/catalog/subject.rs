@@ -3,11 +3,26 @@
 use crate::model::source::Source;
 use crate::wire::adapter::Family;
 
+/// What a check is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// A link of the topology that is up.
+    Link,
+    DownLink,
+    Switch,
+    /// A node that is known only by its LID.
+    Lid,
+    /// A host that others could not reach.
+    LostHost,
+    /// The reporting host's own port.
+    OwnPort,
+}
+
 /// A kind of subject for which a cause has other words.
 #[derive(Clone, Copy, Debug)]
 pub enum Case {
-    /// It has a value of this name.
-    Knows(&'static str),
+    At(Target),
+    OnEthernet,
     OnAdapter(Family),
     /// The port is the reporting host's own, on such an adapter.
     OwnPortOf(Family),
@@ -17,6 +32,8 @@ pub enum Case {
 /// What a check is aimed at.
 #[derive(Clone, Debug, Default)]
 pub struct Subject {
+    pub target: Option<Target>,
+    pub is_ethernet: bool,
     pub family: Option<Family>,
     pub program: Option<Source>,
     values: Vec<(&'static str, String)>,
@@ -25,10 +42,11 @@ pub struct Subject {
 impl Subject {
     pub fn is(&self, case: Case) -> bool {
         match case {
-            Case::Knows(name) => self.values.iter().any(|(known, _)| *known == name),
+            Case::At(target) => self.target == Some(target),
+            Case::OnEthernet => self.is_ethernet,
             Case::OnAdapter(family) => self.family == Some(family),
             Case::OwnPortOf(family) => {
-                self.is(Case::Knows("own_port")) && self.family == Some(family)
+                self.target == Some(Target::OwnPort) && self.family == Some(family)
             }
             Case::InProgram(program) => self.program == Some(program),
         }

@@ -1,7 +1,7 @@
 //! A finding's suspects, its causes, and how sure they are. *Where* is often sure when *why* is not.
 
 use super::group::is_pinpointed;
-use super::naming;
+use super::subject;
 use crate::diagnose::candidates::Fault;
 use crate::diagnose::candidates::against::Objection;
 use crate::diagnose::catalog::cause::Scope;
@@ -173,7 +173,7 @@ fn weighing(fault: &Fault<'_>, cost: Cost, weights: &[&Weight]) -> String {
 /// The finding's cause and its rivals', each once, the likeliest first.
 pub fn causes<'a>(world: &'a World<'a>, finding: &Finding<'_, 'a>) -> Vec<Suggestion> {
     let Some(chosen) = finding.fault else {
-        let subject = naming::subject(world, finding, None);
+        let subject = subject::of(world, finding, None);
         return Vec::from_iter(finding.cause().map(|cause| cause.suggest(&subject)));
     };
     let is_in_fabric = matches!(chosen.at, Component::Link(_) | Component::Switch(_));
@@ -191,7 +191,7 @@ pub fn causes<'a>(world: &'a World<'a>, finding: &Finding<'_, 'a>) -> Vec<Sugges
         suggestions.push(Suggestion {
             because: shown.or(hint),
             weighing: weighing(fault, cost, &weights),
-            ..fault.cause.suggest(&naming::subject(world, finding, Some(fault.at)))
+            ..fault.cause.suggest(&subject::of(world, finding, Some(fault.at)))
         });
     }
     suggestions

@@ -7,8 +7,8 @@ use super::group::Group;
 use super::lines;
 use crate::diagnose::catalog::kind::Nature;
 use crate::diagnose::catalog::measured::link;
-use crate::diagnose::counters::{Badness, describe};
-use crate::diagnose::describe as words_of;
+use crate::diagnose::counters::{self, Badness};
+use crate::diagnose::describe;
 use crate::diagnose::record::{Record, count};
 use crate::diagnose::symptom::Symptom;
 use crate::diagnose::words::{after, capped, few};
@@ -38,7 +38,7 @@ fn failed_pairs(group: &Group<'_, '_>) -> Option<Observation> {
         false => "it lies on the paths that they can take",
     };
     let hosts = after(" on ", few(records.iter().filter_map(|it| it.host_name()), "host"));
-    let (source, what) = (first.signature.source.title(), words_of::what(first.signature));
+    let (source, what) = (first.signature.source.title(), describe::what(first.signature));
     Some(lines::at(
         first,
         format!("{} failed ({source}{hosts}: {what}); {how}", counted(pairs.len(), "host pair")),
@@ -100,7 +100,7 @@ fn on_hosts(world: &World<'_>, records: &[&Record<'_>]) -> Vec<Observation> {
             for count in counts.filter(|it| it.rise != Some(0) && it.counter.status == status) {
                 lines.insert((
                     Reverse(Badness::of(&count)),
-                    describe(&count, &place, view.seconds()),
+                    counters::describe(&count, &place, view.seconds()),
                 ));
             }
         }
@@ -168,9 +168,9 @@ pub fn of(world: &World<'_>, group: &Group<'_, '_>) -> Account {
         .into_iter()
         .partition(|it| stages.contains(&it.stage()) && it.signature.source.role() == Role::Driver);
     own.extend(twins);
-    let mut comings = Vec::new();
+    let mut port_changes = Vec::new();
     if place.is_some() && world.graph.link_count() > 0 {
-        comings.extend(
+        port_changes.extend(
             own.extract_if(.., |it| is_presence(it))
                 .chain(echoes.extract_if(.., |it| is_presence(it))),
         );
@@ -196,7 +196,7 @@ pub fn of(world: &World<'_>, group: &Group<'_, '_>) -> Account {
         );
     }
     let target = if evidence.is_empty() { &mut evidence } else { &mut consequences };
-    target.extend(presences(world, &comings));
+    target.extend(presences(world, &port_changes));
     consequences.extend(lines::of(world, &echoes));
     Account { evidence, consequences }
 }

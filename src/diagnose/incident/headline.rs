@@ -63,13 +63,13 @@ fn of_part(world: &World<'_>, group: &Group<'_, '_>, ties: &[Component<'_>]) -> 
         "rate" => rate.map_or_else(|| "part of its rate".to_owned(), |it| it.to_string()),
         _ => name.clone(),
     };
-    let doubt = match ties.len() {
+    let others = match ties.len() {
         0 => String::new(),
         count if switch.is_some() => format!(" ({} of its cables fit)", count + 1),
         1 => " (or another part that fits as well)".to_owned(),
         count => format!(" (or one of {count} other parts that fit as well)"),
     };
-    Some(filled(template, value) + &after(": ", xid(finding.lead())) + &doubt)
+    Some(filled(template, value) + &after(": ", xid(finding.lead())) + &others)
 }
 
 /// `template` with each `{placeholder}` replaced. Braces in a value stay as they are.

@@ -8,6 +8,7 @@ mod headline;
 mod lines;
 mod naming;
 mod order;
+mod subject;
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! Which incident leads: the most severe, then what is not old, then what failed work, then the newest.
+//! Which incident leads.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -8,7 +8,7 @@ use crate::diagnose::catalog::kind::Nature;
 use crate::diagnose::counters::Badness;
 use crate::diagnose::symptom::Symptom;
 use crate::diagnose::world::timeline::{STALE, Scale};
-use crate::model::incident::{Incident, Severity};
+use crate::model::incident::{Confidence, Incident, Severity};
 use crate::model::source::Role;
 use crate::model::time::{Clock, MINUTE, Stamp};
 
@@ -50,6 +50,21 @@ impl Standing {
     }
 }
 
+/// The greater leads. The first field that differs decides.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    severity: Severity,
+    is_recent: bool,
+    has_failed_work: bool,
+    age: Reverse<i64>,
+    /// The fewer adapters have a fault, the more it stands out.
+    adapters: Reverse<usize>,
+    confidence: Confidence,
+    records: u64,
+    percent_lost: u64,
+    badness: Option<Badness>,
+}
+
 /// Says of each incident when else its part failed.
 fn note_repeats(incidents: &mut [Incident]) {
     let part = |incident: &Incident| {
@@ -88,22 +103,22 @@ pub fn ranked(mut incidents: Vec<(Incident, Standing)>) -> Vec<Incident> {
     }
     incidents.sort_by_cached_key(|(incident, standing)| {
         let Standing { last, has_failed_work, percent_lost, badness } = *standing;
-        let age = |work| {
-            last.zip(newest.get(&(incident.severity, work)))
-                .map_or(0, |(last, newest)| newest.saturating_sub(last))
+        let age = |has_failed_work| {
+            let newest = newest.get(&(incident.severity, has_failed_work));
+            last.zip(newest).map_or(0, |(last, newest)| newest.saturating_sub(last))
         };
-        let is_old = age(true).max(age(false)) > STALE;
-        let harm = (incident.confidence, incident.count, percent_lost, badness);
-        let novelty = age(has_failed_work) / SIMULTANEOUS;
-        // The fewer adapters have a fault, the sooner it comes.
-        (
-            Reverse(incident.severity),
-            is_old,
-            !has_failed_work,
-            novelty,
-            incident.suspects.len() * usize::from(!incident.has_one_culprit && incident.count == 0),
-            Reverse(harm),
-        )
+        let is_of_readings = incident.count == 0 && !incident.has_one_culprit;
+        Reverse(Rank {
+            severity: incident.severity,
+            is_recent: age(true).max(age(false)) <= STALE,
+            has_failed_work,
+            age: Reverse(age(has_failed_work) / SIMULTANEOUS),
+            adapters: Reverse(if is_of_readings { incident.suspects.len() } else { 0 }),
+            confidence: incident.confidence,
+            records: incident.count,
+            percent_lost,
+            badness,
+        })
     });
     let mut incidents: Vec<Incident> =
         incidents.into_iter().map(|(incident, _)| incident).collect();

@@ -108,7 +108,9 @@ impl<'a> Episode<'a> {
             let (_, entry) = hops[hops.len() - 1];
             // A sweep goes on only from a node that has answered. Routes through it sort next.
             let has_answered = has_answered(records) || next.is_some_and(|it| it.starts_with(hops));
-            entries.entry(entry.node).or_default().insert(entry);
+            if !hops[..hops.len() - 1].iter().any(|(_, earlier)| self.is_removed(*earlier)) {
+                entries.entry(entry.node).or_default().insert(entry);
+            }
             proven.extend(self.world.link_at(entry).filter(|_| has_answered));
         }
         for trap in traps {

@@ -1,7 +1,8 @@
 //! Causes in cables, switches and the subnet manager.
 
 use crate::diagnose::catalog::cause::{Cause, Scope, Variant};
-use crate::diagnose::catalog::subject::Case::{InProgram, Knows, OnAdapter, OwnPortOf};
+use crate::diagnose::catalog::subject::Case::{At, InProgram, OnAdapter, OnEthernet, OwnPortOf};
+use crate::diagnose::catalog::subject::Target;
 use crate::model::incident::CauseClass::Fabric;
 use crate::model::source::Source::Ucx;
 use crate::wire::adapter::Family::{Hfi1, Mlx5};
@@ -14,7 +15,7 @@ pub const BAD_CABLE: Cause = Cause {
     check: "ibqueryerrors --report-port",
     variants: &[
         Variant {
-            case: Knows("far_port"),
+            case: At(Target::Link),
             summary: Some("The cable, a transceiver or one of the two ports is faulty"),
             check: Some("perfquery {lid} {port}; perfquery {far_lid} {far_port}"),
             advice: Some(
@@ -22,25 +23,25 @@ pub const BAD_CABLE: Cause = Cause {
             ),
         },
         Variant {
-            case: Knows("down_at"),
+            case: At(Target::DownLink),
             summary: Some("The cable was pulled, is badly seated or has failed"),
-            check: Some("iblinkinfo -G {down_at}"),
+            check: Some("iblinkinfo -G {guid}"),
             advice: Some(
                 "It shows which of the switch's links is down. Reseat both ends, then swap the cable.",
             ),
         },
         Variant {
-            case: Knows("peer_lid"),
+            case: At(Target::Lid),
             summary: Some("The cable of the port with that LID is out or failing"),
-            check: Some("perfquery {peer_lid}"),
+            check: Some("perfquery {lid}"),
             advice: Some(
                 "If it gets no answer while the host runs, or its errors rise, reseat both ends, then swap the cable.",
             ),
         },
         Variant {
-            case: Knows("lost_host"),
+            case: At(Target::LostHost),
             summary: Some("That host's cable is out or failing"),
-            check: Some("ssh {lost_host} ibwhy host"),
+            check: Some("ssh {peer} ibwhy host"),
             advice: Some(
                 "If a port is down or counts errors, reseat both ends, then swap the cable.",
             ),
@@ -48,7 +49,7 @@ pub const BAD_CABLE: Cause = Cause {
         Variant::check(OwnPortOf(Mlx5), "mlxlink -d {device} -m -c"),
         Variant::check(OwnPortOf(Hfi1), "opainfo"),
         Variant {
-            case: Knows("own_port"),
+            case: At(Target::OwnPort),
             summary: Some("The cable at this port is out, badly seated or failing"),
             check: Some("ibstat {device} {port}"),
             advice: Some(
@@ -56,7 +57,7 @@ pub const BAD_CABLE: Cause = Cause {
             ),
         },
         Variant::check(OnAdapter(Hfi1), "opareport -o errors"),
-        Variant::check(Knows("ethernet"), "ethtool -S {netdev} | grep -Ei 'crc|symbol|link_down'"),
+        Variant::check(OnEthernet, "ethtool -S {netdev} | grep -Ei 'crc|symbol|link_down'"),
     ],
     advice: "Run it twice. Reseat the cable whose error counters rise; replace it if they rise again.",
 };
@@ -70,7 +71,7 @@ pub const SLOW_LINK: Cause = Cause {
     variants: &[
         Variant::check(OwnPortOf(Mlx5), "mlxlink -d {device} -m -c"),
         Variant::check(OwnPortOf(Hfi1), "opainfo"),
-        Variant::check(Knows("own_port"), "ibstat {device} {port}"),
+        Variant::check(At(Target::OwnPort), "ibstat {device} {port}"),
     ],
     advice: "If both ends enable more than is active, reseat or replace the cable. If not, enable it and reset the port.",
 };
@@ -83,9 +84,9 @@ pub const DEAD_SWITCH: Cause = Cause {
     check: "iblinkinfo --down",
     variants: &[
         Variant {
-            case: Knows("switch_lid"),
+            case: At(Target::Switch),
             summary: Some("The switch has lost power or hangs"),
-            check: Some("smpquery nodeinfo {switch_lid}"),
+            check: Some("smpquery nodeinfo {lid}"),
             advice: Some(
                 "If it gets no answer, look at the switch's power and console, and restart it. Its cables and hosts need no work.",
             ),
@@ -148,9 +149,9 @@ pub const SILENT_NODE: Cause = Cause {
     summary: "The node at the end of the route is hung, or the last cable to it is bad",
     check: "smpquery -D nodeinfo {path}",
     variants: &[Variant {
-        case: Knows("silent_lid"),
+        case: At(Target::Lid),
         summary: Some("The node is down or hung, or the route to its LID is broken"),
-        check: Some("ibwhy trace --to {silent_lid}"),
+        check: Some("ibwhy trace --to {lid}"),
         advice: Some("The last hop that answers faces the fault."),
     }],
     advice: "Drop one hop at a time until it answers: the first hop that fails is at fault.",

@@ -1,7 +1,8 @@
 //! Causes at the other end of a connection.
 
 use crate::diagnose::catalog::cause::{Cause, Scope, Variant};
-use crate::diagnose::catalog::subject::Case::{InProgram, Knows};
+use crate::diagnose::catalog::subject::Case::{At, InProgram};
+use crate::diagnose::catalog::subject::Target;
 use crate::model::incident::CauseClass::Peer;
 use crate::model::source::Source::Ucx;
 
@@ -13,8 +14,8 @@ pub const PEER_DIED: Cause = Cause {
     check: "ssh {peer} 'uptime; dmesg -T | tail -50'",
     variants: &[
         Variant::check(
-            Knows("peer_lid"),
-            "saquery -O {peer_lid}; smpquery portinfo {peer_lid} | grep LinkState",
+            At(Target::Lid),
+            "saquery -O {lid}; smpquery portinfo {lid} | grep LinkState",
         ),
         Variant::advice(
             InProgram(Ucx),

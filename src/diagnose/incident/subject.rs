@@ -1,0 +1,152 @@
+//! What the commands that a finding suggests are aimed at.
+
+use super::naming::switch_port;
+use crate::diagnose::catalog::kind::Nature;
+use crate::diagnose::catalog::subject::{Subject, Target};
+use crate::diagnose::catalog::tag::Tag;
+use crate::diagnose::finding::Finding;
+use crate::diagnose::record::Record;
+use crate::diagnose::symptom::Site;
+use crate::diagnose::world::World;
+use crate::diagnose::world::component::{Component, HostId};
+use crate::model::fabric::PortId;
+use crate::model::source::Source;
+use crate::model::topic::Topic;
+use crate::wire::adapter::DeviceName;
+
+/// A value that these do not give, the rest hardly will.
+const MAX_SYMPTOMS: usize = 16;
+
+fn with_port(subject: Subject, world: &World<'_>, id: PortId) -> Subject {
+    let fabric = &world.map.fabric;
+    let far = fabric.peer(id);
+    subject
+        .with("guid", Some(id.node))
+        .with("lid", fabric.lid(id))
+        .with("port", Some(id.port))
+        .with("far_lid", far.and_then(|far| fabric.lid(far)))
+        .with("far_port", far.map(|far| far.port))
+        .with("peer", far.and_then(|far| world.map.host(far.node)).map(|(host, _)| host))
+}
+
+fn with_adapter(
+    mut subject: Subject,
+    world: &World<'_>,
+    host: HostId<'_>,
+    name: &str,
+    port: Option<u8>,
+) -> Subject {
+    let Some(device) = world.view(host).and_then(|view| view.now.device(name)) else {
+        return subject;
+    };
+    let port = device.ports.iter().find(|it| Some(it.port) == port).or(device.ports.first());
+    subject.family = subject.family.or(device.family);
+    subject
+        .with("device", Some(&device.name))
+        .with("pci", device.pci.as_ref())
+        .with("netdev", port.and_then(|it| it.netdev.as_ref()))
+        .with("port", port.map(|it| it.port))
+}
+
+fn with_record(mut subject: Subject, world: &World<'_>, record: &Record<'_>) -> Subject {
+    let (signature, management) = (record.signature, record.signature.management());
+    if let Some(name) = signature.device.as_deref() {
+        subject = with_adapter(subject, world, record.host, name, signature.port);
+        subject = match DeviceName::classify(name.as_bytes()) {
+            Some(DeviceName::Pci) => subject.with("pci", Some(name)),
+            Some(DeviceName::Netdev) => subject.with("netdev", Some(name)),
+            Some(DeviceName::Driver) => subject,
+            // A name that says nothing of its kind is an RDMA device that was renamed.
+            Some(DeviceName::Rdma) | None => subject.with("device", Some(name)),
+        };
+    }
+    subject.family = subject.family.or(signature.family);
+    let path = management.and_then(|it| it.dr_path.as_ref());
+    let lid = management.and_then(|it| it.lid);
+    if lid.is_some() && path.is_none() && signature.topic == Topic::Request {
+        subject.target = subject.target.or(Some(Target::Lid));
+    }
+    // Standard input and the live kernel log have no file to name.
+    let log = Some(record.input()).filter(|input| !input.starts_with('('));
+    with_host(subject, record.peer)
+        .with("port", signature.port)
+        .with("path", path)
+        .with("parent_path", path.map(|path| path.prefix(path.exits().len().saturating_sub(1))))
+        .with("lid", lid)
+        .with("guid", management.and_then(|it| it.guid))
+        .with("attribute", management.and_then(|it| it.attr_id).map(|id| format!("{:#x}", id.0)))
+        .with(
+            "job",
+            signature
+                .failure()
+                .and_then(|it| it.code)
+                .filter(|_| signature.source == Source::Slurm),
+        )
+        .with("log", log)
+        .with("job_log", log)
+}
+
+fn with_host(subject: Subject, peer: Option<HostId<'_>>) -> Subject {
+    match peer {
+        Some(HostId::Named(name)) => subject.with("peer", Some(name)),
+        Some(HostId::Address(address)) => subject.with("peer", Some(address)),
+        _ => subject,
+    }
+}
+
+fn target(finding: &Finding<'_, '_>, component: Component<'_>) -> Option<Target> {
+    let is_own =
+        |host| finding.own().any(|it| matches!(&it.site, Site::At(own) if own.host == host));
+    let is_down =
+        matches!(finding.lead().kind.nature, Nature::Down | Nature::Changed | Nature::Left);
+    Some(match (component, component.host()) {
+        (Component::Link(_), _) if is_down => Target::DownLink,
+        (Component::Link(_), _) => Target::Link,
+        (Component::Switch(_), _) => Target::Switch,
+        (_, Some(HostId::Lid(_))) => Target::Lid,
+        (_, Some(host)) if is_own(host) => Target::OwnPort,
+        (_, Some(_)) => Target::LostHost,
+        (_, None) => return None,
+    })
+}
+
+/// What the check of a cause at `component` is aimed at.
+pub fn of(
+    world: &World<'_>,
+    finding: &Finding<'_, '_>,
+    component: Option<Component<'_>>,
+) -> Subject {
+    let mut subject = Subject::default();
+    if let Some(component) = component {
+        subject.target = target(finding, component);
+        let is_host =
+            matches!(component, Component::Host(_)) || subject.target == Some(Target::LostHost);
+        subject = match component.host() {
+            Some(HostId::Lid(lid)) => subject.with("lid", Some(lid)),
+            host => with_host(subject, host.filter(|_| is_host)),
+        };
+        if let Some(port) = switch_port(world, component) {
+            subject = with_port(subject, world, port);
+        }
+    }
+    for symptom in finding.own().take(MAX_SYMPTOMS) {
+        let reading = symptom.reading.as_ref();
+        if let Some(port) = reading.and_then(|it| it.port) {
+            subject = with_port(subject, world, port);
+        }
+        if let Site::At(own) = &symptom.site {
+            let number = reading.and_then(|it| it.port_number);
+            subject =
+                with_adapter(subject, world, own.host, own.device.unwrap_or_default(), number);
+        }
+        if let Some(record) = symptom.records.first() {
+            subject = with_record(subject, world, record);
+        }
+        subject.is_ethernet |= symptom.tags.has(Tag::Ethernet);
+    }
+    // The advice is for the program that failed, and not for the kernel that saw why.
+    let logged = || finding.own().filter(|symptom| !symptom.records.is_empty());
+    let failed = logged().find(|it| it.kind.nature == Nature::Traffic).or(logged().next());
+    subject.program = failed.map(|symptom| symptom.records[0].signature.source);
+    subject
+}
