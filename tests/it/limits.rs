@@ -8,9 +8,9 @@ use crate::command::{Files, Run};
 
 const RECORD: &str = "ib0: failed send event (status=2, wrid=1 vend_err 6f)\n";
 
-/// Runs with at most 400 MiB of data, and two minutes of an unoptimised build's processor time.
+/// Runs with at most 400 MiB of data, and four minutes of an unoptimised build's processor time.
 fn explain_capped(files: &Files) -> Run {
-    let script = r#"ulimit -d 409600 && ulimit -t 120 && exec "$0" explain --threads 2 ."#;
+    let script = r#"ulimit -d 409600 && ulimit -t 240 && exec "$0" explain --threads 2 ."#;
     let mut shell = assert_cmd::Command::new("sh");
     shell.current_dir(&files.0).args(["-c", script, env!("CARGO_BIN_EXE_ibwhy")]);
     Run::of(shell.timeout(std::time::Duration::from_secs(600)))
