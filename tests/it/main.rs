@@ -21,6 +21,7 @@ mod judgement;
 mod kernel_lab;
 mod lab;
 mod limits;
+mod monotony;
 mod period;
 mod properties;
 mod ranks;
