@@ -17,6 +17,7 @@ mod glued;
 mod health_check;
 mod host;
 mod identity;
+mod imports;
 mod judgement;
 mod kernel_lab;
 mod lab;
