@@ -114,7 +114,9 @@ impl<'a> Index<'a> {
                 let are_untimed = earlier.period.is_none() || later.period.is_none();
                 is_timely.unwrap_or(is_one_job || !are_jobs || !are_untimed)
             }
-            Reach::Anywhere => is_timely.unwrap_or(is_one_job),
+            Reach::Anywhere => {
+                is_timely.unwrap_or(is_one_job && (are_jobs || earlier.input() == later.input()))
+            }
             Reach::AnyPeer => {
                 let line = |record: &Record<'_>| record.tally.sample.instance.line;
                 let is_above = earlier.input() == later.input() && line(earlier) < line(later);

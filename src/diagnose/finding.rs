@@ -84,12 +84,19 @@ impl<'f, 'a> Finding<'f, 'a> {
 
     /// Puts first the symptom that says most of what broke.
     pub fn sort(&mut self) {
+        let has_traffic = self.shows(Nature::Traffic);
         self.symptoms.sort_by_key(|(_, it)| {
+            let is_incidental = it.tolerance.is_some()
+                && it.severity == Severity::Info
+                && it.reading.is_some()
+                && it.probed().is_none()
+                && !has_traffic;
             let badness = it.reading.as_ref().and_then(|reading| reading.badness);
             let first = it.records.first().map(|record| record.index);
             // A setting that a reading shows is the cause of a logged error, and not its headline.
             let directness = it.kind.nature.min(Nature::Local);
             (
+                is_incidental,
                 directness,
                 Reverse(it.severity),
                 it.kind.nature,
@@ -110,11 +117,6 @@ pub fn find<'f, 'a>(faults: &'f [Fault<'a>], symptoms: &'f [Symptom<'a>]) -> Vec
     let mut is_explained = vec![false; symptoms.len()];
     let mut findings = Vec::new();
     for choice in solve::solve(&candidates, &tolerances) {
-        let is_background = |index: &usize| symptoms[*index].kind.nature == Nature::Background;
-        // Many small counts make no fault.
-        if choice.symptoms.iter().all(is_background) {
-            continue;
-        }
         choice.symptoms.iter().for_each(|index| is_explained[*index] = true);
         let mut finding = Finding {
             fault: Some(&faults[choice.fault]),

@@ -51,6 +51,18 @@ pub struct Reading<'a> {
     pub probed: Option<Probed>,
 }
 
+/// When a symptom of a fault may be taken for the reason that traffic failed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Testimony {
+    /// Unless their times are known not to fit.
+    #[default]
+    Firm,
+    /// Only if their times are known to fit: the link came back, or every boot logs the same.
+    IfTimed,
+    /// Only if the traffic names this very adapter, which may be a spare one.
+    IfNamed,
+}
+
 pub struct Symptom<'a> {
     pub kind: Kind,
     pub site: Site<'a>,
@@ -60,6 +72,7 @@ pub struct Symptom<'a> {
     pub tolerance: Option<Cost>,
     /// How many independent signs of a fault it is worth. High confidence needs two.
     pub signs: u64,
+    pub testimony: Testimony,
     pub tags: Tags,
     pub period: Option<Period<'a>>,
     pub records: Vec<&'a Record<'a>>,
@@ -84,6 +97,7 @@ impl<'a> Symptom<'a> {
             severity: records.iter().map(|record| record.severity).max().unwrap_or(Severity::Info),
             tolerance: None,
             signs: 1,
+            testimony: Testimony::default(),
             tags: Tags::default(),
             period,
             records,

@@ -25,7 +25,8 @@ pub fn fold<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let plain = plain.join(",");
     let folded = plain.parse::<NodeSet>().map_or(plain, |set| set.to_string());
     let pieces = std::iter::once(folded.as_str()).filter(|folded| !folded.is_empty()).chain(others);
-    pieces.collect::<Vec<_>>().join(",")
+    let pieces: Vec<&str> = pieces.collect();
+    pieces.join(if pieces.iter().any(|piece| piece.contains(' ')) { ", " } else { "," })
 }
 
 /// Names as `node[001-064]` or, if that is long, as `64 hosts such as node001`.

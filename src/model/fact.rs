@@ -36,10 +36,23 @@ pub enum Claim {
     JobStart { time: Stamp },
     /// The host booted, or loaded an adapter's driver, in this minute.
     DriverStart { time: Stamp },
+    /// The log goes on until this minute, long after its last record.
+    LogEnd { time: Stamp },
     /// The job's buffers are on a GPU.
     GpuMemory,
     /// The job uses a link-local GID.
     LinkLocalGid,
     /// The subnet manager that wrote the log sits on this port.
     SmPort { guid: Guid },
+}
+
+impl Claim {
+    pub fn time(&self) -> Option<Stamp> {
+        match self {
+            Self::JobStart { time } | Self::DriverStart { time } | Self::LogEnd { time } => {
+                Some(*time)
+            }
+            _ => None,
+        }
+    }
 }

@@ -13,7 +13,7 @@ pub const SECOND: i64 = 1_000_000;
 pub const MINUTE: i64 = 60 * SECOND;
 pub const HOUR: i64 = 60 * MINUTE;
 pub const DAY: i64 = 24 * HOUR;
-const MAX_ZONE_OFFSET: i64 = 14 * HOUR;
+pub const MAX_ZONE_OFFSET: i64 = 14 * HOUR;
 /// Stands in for a missing year. It is a leap year, so that every date exists.
 pub const STAND_IN_YEAR: i16 = 2000;
 

@@ -45,7 +45,7 @@ impl Reading<'_> {
         let mut out_of_time = 0;
         let mut sink = |input: &InputName, mut item: Item| {
             if !self.window.admits(&mut item) {
-                out_of_time += 1;
+                out_of_time += u64::from(!matches!(item, Item::Fact { .. }));
                 return ControlFlow::Continue(());
             }
             sink(input, item)

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::log::Item;
+use crate::model::fact::{Claim, Fact};
 use crate::model::time::{Clock, DAY, Stamp};
 
 /// A leap day is at most this many years back.
@@ -109,6 +110,9 @@ impl Window {
         match (item, &self.bounds) {
             (Item::Event(event), Some(bounds)) => {
                 event.instance.time.is_none_or(|time| bounds.hold(time))
+            }
+            (Item::Fact { fact: Fact { claim: Claim::LogEnd { time }, .. }, .. }, Some(bounds)) => {
+                bounds.hold(*time)
             }
             _ => true,
         }

@@ -98,6 +98,15 @@ pub enum LinkLayer {
 
 impl LinkLayer {
     /// The layer that a program or sysfs names.
+    /// By the kernel's and udev's names for network interfaces. A bond may be of either.
+    pub fn of_interface(name: &[u8]) -> Option<Self> {
+        match name {
+            [b'i', b'b', ..] => Some(Self::InfiniBand),
+            [b'e', ..] => Some(Self::Ethernet),
+            _ => None,
+        }
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "IB" | "InfiniBand" | "Infiniband" => Some(Self::InfiniBand),

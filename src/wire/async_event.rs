@@ -59,6 +59,7 @@ impl AsyncEvent {
     pub const QP_ACCESS_ERROR: Self = Self(3);
     pub const PATH_MIGRATION_ERROR: Self = Self(7);
     pub const DEVICE_FATAL: Self = Self(8);
+    pub const PORT_ACTIVE: Self = Self(9);
     pub const PORT_ERROR: Self = Self(10);
     pub const SRQ_ERROR: Self = Self(14);
     pub const LAST_WQE_REACHED: Self = Self(16);

@@ -6,6 +6,9 @@ use std::fmt;
 use XidClass::{Hardware, Harmless, Program, Unknown};
 use serde::Serialize;
 
+/// What a line says of an NVLink error that the link survived. The same Xid can also be fatal.
+pub const NONFATAL: &str = "non-fatal";
+
 /// The number in `NVRM: Xid (PCI:0000:9a:00): 79, ...`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Xid(pub u32);

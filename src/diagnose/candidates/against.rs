@@ -112,7 +112,8 @@ pub fn objections<'a>(
             vec![quiet_links(world, at, &symptoms)]
         }
         Component::Link(link)
-            if shows(Nature::Traffic)
+            if cause == &network::BAD_CABLE
+                && shows(Nature::Traffic)
                 && is_only_traffic()
                 && has_clean_counters(world, link, symptoms[0]) =>
         {

@@ -131,5 +131,11 @@ pub fn of<'a>(
             false => Concentration::Chance,
         }
     };
-    hits.into_iter().map(|(place, hits)| (place, judge(place, hits))).collect()
+    let mut levels: Concentrations<'a> =
+        hits.iter().map(|(place, hits)| (*place, judge(*place, *hits))).collect();
+    // Beside a part that nearly all pairs share, one that a few of them cross is on their way by chance.
+    let clear = hits.iter().filter(|(place, _)| levels[place] >= Concentration::Clear);
+    let most = clear.map(|(_, hits)| *hits).fold(0.0, f64::max);
+    levels.retain(|place, level| *level != Concentration::Weak || hits[place] > most / 2.0);
+    levels
 }

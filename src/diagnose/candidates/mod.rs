@@ -5,15 +5,18 @@ mod concentration;
 mod crossing;
 mod occasion;
 pub mod offer;
+mod places;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
 use self::against::{Objection, Objections};
-use self::concentration::Concentrations;
+use self::concentration::{Concentration, Concentrations};
+use self::crossing::Crossing;
 use self::occasion::Splitter;
 use self::offer::{Offer, Offerer};
+use self::places::Places;
 use super::catalog::cause::Cause;
 use super::catalog::cost::{Cost, FAULT};
 use super::catalog::kind::KindId;
@@ -79,13 +82,12 @@ fn concentrations<'a>(
         by_job.iter().map(|(key, it)| (*key, concentration::of(world, router, jobs, it))).collect();
     let together = Stage::Timeout.delay();
     for wave in episode::split(timed, |symptom| symptom.period, (together, together)) {
-        let members: std::collections::BTreeSet<_> =
-            wave.iter().map(|symptom| symptom.job()).collect();
+        let members: BTreeSet<_> = wave.iter().map(|symptom| symptom.job()).collect();
         if members.len() < 2 {
             continue;
         }
         let mut shared = concentration::of(world, router, jobs, &wave);
-        shared.retain(|_, it| *it >= concentration::Concentration::Clear);
+        shared.retain(|_, it| *it >= Concentration::Clear);
         for job in members {
             let own = gathered.entry((job, Stage::Timeout)).or_default();
             for (place, level) in &shared {
@@ -101,22 +103,24 @@ pub fn all<'a>(world: &'a World<'a>, jobs: &Jobs<'a>, observed: &Observed<'a>) -
     let symptoms = &observed.symptoms;
     let mut router = Router::new(&world.map.fabric, &world.graph);
     let gathered = concentrations(world, &mut router, jobs, symptoms);
-    let offerer = Offerer::new(world, symptoms);
+    let places = Places::new(world, symptoms);
     let mut offers = Vec::new();
     for (index, symptom) in symptoms.iter().enumerate() {
-        let of_job =
-            symptom.records.first().and_then(|it| gathered.get(&(symptom.job(), it.stage())));
-        let concentration =
-            |place| of_job.and_then(|it| it.get(&place)).copied().unwrap_or_default();
-        offers.extend(offerer.offers((index, symptom), &mut router, concentration));
+        let stage = symptom.records.first().map(|record| record.stage());
+        let concentrations = stage.and_then(|stage| gathered.get(&(symptom.job(), stage)));
+        let crossing =
+            symptom.pair().map(|(own, peer)| Crossing::of(world, &mut router, own, peer));
+        let crossing = crossing.unwrap_or_default();
+        offers
+            .extend(Offerer { places: &places, index, symptom, crossing, concentrations }.offers());
     }
     offers.sort_by_key(|offer| (offer.at, offer.cause.id));
 
     let splitter = Splitter { symptoms, timeline: &world.timeline };
     let mut faults = Vec::new();
     for alike in offers.chunk_by(|one, next| (one.at, one.cause) == (next.at, next.cause)) {
-        for occasion in splitter.split(alike.to_vec()) {
-            let mut fault = Fault::new(world, symptoms, occasion.offers);
+        for occasion in splitter.split(alike) {
+            let mut fault = Fault::new(world, symptoms, occasion);
             let is_probed = |offer: &Offer<'_>| symptoms[offer.symptom].probed().is_some();
             if let Some(cost) =
                 observed.answers.get(&fault.at).filter(|_| fault.offers.iter().any(is_probed))

@@ -12,6 +12,8 @@ pub enum Scope {
     Adapter,
     /// How an adapter is set up or used. No part is broken, so only a reading names one.
     Usage,
+    /// The traffic on a link.
+    Load,
     Manager,
 }
 

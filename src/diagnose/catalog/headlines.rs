@@ -15,6 +15,7 @@ const HEADLINES: &[(&Cause, &[Nature], &str)] = &[
     (&BAD_CABLE, &[Traffic], "{cable} is losing packets"),
     (&BAD_CABLE, &[Left], "{cable} went down"),
     (&BAD_CABLE, &[], "{cable} has link errors"),
+    (&CONGESTION, &[], "{cable} drops packets, though its counters show no errors"),
     (&SLOW_LINK, &[], "{cable} runs at only {rate}"),
     (&DEAD_SWITCH, &[Loss], "Switch {part} does not answer"),
     (&DEAD_SWITCH, &[Down], "Switch {part} went down"),

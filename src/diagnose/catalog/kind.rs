@@ -51,6 +51,10 @@ impl Explains {
         Self { role: Role::Reporter, ..self }
     }
 
+    pub const fn dearer_by(self, cost: Cost) -> Self {
+        Self { cost: self.cost + cost, ..self }
+    }
+
     pub const fn if_witnessed(self) -> Self {
         Self { needs_witness: true, ..self }
     }

@@ -11,7 +11,7 @@ use crate::wire::async_event::AsyncEvent;
 use crate::wire::errno::Errno;
 use crate::wire::opensm::{SmError, Trap};
 use crate::wire::status::WcStatus;
-use crate::wire::xid::{Xid, XidClass};
+use crate::wire::xid::{NONFATAL, Xid, XidClass};
 
 /// Rows in a `match`, which are made only once.
 macro_rules! rows {
@@ -178,10 +178,12 @@ fn of_management(signature: &Signature) -> Option<Kind> {
 fn of_host_event(signature: &Signature) -> Option<Kind> {
     let it = signature.failure()?;
     let is_corrected = it.about.as_ref().is_some_and(|severity| severity.starts_with("Correct"));
-    Some(match (signature.topic, it.code.map(|code| Xid(code).class())) {
+    let is_nonfatal = it.about.as_deref() == Some(NONFATAL);
+    let class = |code| if is_nonfatal { XidClass::Harmless } else { Xid(code).class() };
+    Some(match (signature.topic, it.code.map(class)) {
         (Topic::GpuXid, Some(XidClass::Hardware)) => kind("a GPU failed", NOT_RDMA, rows![likely(&GPU_FAULT)]).of(Death),
         (Topic::GpuXid, Some(XidClass::Program)) => kind("a program failed on a GPU", NOT_RDMA, rows![likely(&GPU_PROGRAM_ERROR)]).of(Death),
-        (Topic::GpuXid, Some(XidClass::Harmless)) => kind("a GPU logged an event that ends no work", "", &[]).of(Background),
+        (Topic::GpuXid, Some(XidClass::Harmless)) => kind("a GPU logged an event that is no fault of its own", "", &[]).of(Background),
         (Topic::PcieError, _) if is_corrected => kind("a PCIe error was corrected", "No data was lost.", &[]).of(Background).otherwise(&PCIE_FAULT),
         _ => return None,
     })

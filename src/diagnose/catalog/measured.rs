@@ -22,8 +22,7 @@ pub mod port {
 
     pub const DOWN: Kind = reading("a port that is in use is down", &[likely(&BAD_CABLE), possible(&DEAD_SWITCH)]).of(Down);
     /// Nothing shows that it was in use, but it may have been.
-    pub const IDLE: Kind = reading("a port is down", CABLE).of(Down).otherwise(&UNUSED_PORT);
-    pub const SPARE: Kind = reading("unused ports are down", CABLE).of(Background).otherwise(&UNUSED_PORT);
+    pub const IDLE: Kind = reading("ports that seem unused are down", CABLE).of(Down).otherwise(&UNUSED_PORT);
     pub const INACTIVE: Kind = reading("the link is up, and no subnet manager has activated it", &[likely(&NO_SM)]);
     pub const OUT_OF_LIMITS: Kind = reading("the cable or its module is out of its limits", CABLE).of(Damage);
     pub const NO_ROUTABLE_GID: Kind = reading("a RoCE port has no routable GID", &[likely(&WRONG_GID_INDEX)]);
@@ -55,7 +54,7 @@ pub mod host {
     pub const ADAPTER_GONE: Kind = reading("an adapter is gone", &[likely(&PCIE_FAULT), possible(&FIRMWARE_FAULT)]).of(Death);
     pub const UNREAD: Kind = reading("some things could not be read", &[]).of(Background);
     pub const ODD_FIRMWARE: Kind = reading("the firmware differs from that of like adapters", &[likely(&VERSION_MISMATCH)]);
-    pub const FEW_PORTS: Kind = reading("fewer ports are active than on like hosts", &[likely(&BAD_CABLE), possible(&MISSING_MODULES)]).of(Down);
+    pub const FEW_PORTS: Kind = reading("fewer ports are active than on like hosts", &[likely(&BAD_CABLE), possible(&MISSING_MODULES)]);
 }
 
 #[rustfmt::skip]

@@ -166,7 +166,7 @@ const UNREACHABLE: &[Explains] = &[
     likely(&OVERHEATING).if_witnessed(),
     likely(&HUNG_ADAPTER).at_peer().if_witnessed(),
     // The process that was killed may be none of the job's.
-    possible(&JOB_LIMIT).at_peer().if_witnessed(),
+    rare(&JOB_LIMIT).at_peer().if_witnessed().dearer_by(1.0),
     possible(&HOST_REBOOTED).at_peer().if_witnessed(),
     possible(&BAD_CABLE).if_witnessed(),
     possible(&DEAD_SWITCH).if_witnessed(),

@@ -15,6 +15,9 @@ pub const CLEAN_COUNTERS: Cost = 4.0;
 /// A subnet manager that cancelled no request is hardly overloaded.
 pub const NONE_CANCELLED: Cost = 90.0;
 
+/// Putting a failure down to a logged event whose time cannot be compared with it.
+pub const UNTIMED_EVENT: Cost = 2.0;
+
 pub struct Weight {
     pub tag: Tag,
     pub cause: &'static Cause,
@@ -29,17 +32,20 @@ const fn weight(tag: Tag, cause: &'static Cause, cost: Cost, reason: &'static st
 
 const HAS_WORKED: &str = "the job had run for a while, so it had right addresses and a path";
 const ACROSS_RAILS: &str = "every failure is between different rails";
+const OUTLIVES_PROCESSES: &str = "the kernel's connections outlive any process";
 const PEER_ALIVE: &str = "the peer logged afterwards";
 
 #[rustfmt::skip]
 const WEIGHTS: &[Weight] = &[
     weight(Tag::InfiniBand, &ROCE_PACKET_LOSS, EXCLUDED, "the fabric is InfiniBand"),
-    // A GID is needed there only across routers, and a wrong index fails when connecting.
-    weight(Tag::InfiniBand, &WRONG_GID_INDEX, 4.0, "the fabric is InfiniBand"),
+    weight(Tag::InfiniBand, &WRONG_GID_INDEX, EXCLUDED, "InfiniBand routes by LID"),
     weight(Tag::Ethernet, &CONGESTION, EXCLUDED, "on RoCE, congestion shows as packet loss"),
     weight(Tag::Ethernet, &NO_SM, EXCLUDED, "RoCE has no subnet manager"),
     weight(Tag::InKernel, &MEMLOCK_LIMIT, EXCLUDED, "the kernel has no limit on locked memory"),
     weight(Tag::InKernel, &NO_PEER_MEMORY, EXCLUDED, "the kernel uses no GPU memory"),
+    weight(Tag::InKernel, &JOB_LIMIT, EXCLUDED, OUTLIVES_PROCESSES),
+    weight(Tag::InKernel, &GPU_FAULT, EXCLUDED, OUTLIVES_PROCESSES),
+    weight(Tag::InKernel, &GPU_PROGRAM_ERROR, EXCLUDED, OUTLIVES_PROCESSES),
     weight(Tag::InKernel, &BAD_PARAMETER, 2.0, "the kernel's callers are the same everywhere"),
     weight(Tag::AtStart, &WRONG_GID_INDEX, -3.0, "it failed at the start"),
     weight(Tag::AtStart, &UNCONNECTED_RAILS, -2.0, "it failed at the start"),

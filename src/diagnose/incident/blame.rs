@@ -81,12 +81,6 @@ pub fn is_untimed(world: &World<'_>, finding: &Finding<'_, '_>) -> bool {
     lead.kind.nature != Nature::Traffic && !lead.records.is_empty() && traffic.any(is_unknown)
 }
 
-pub fn has_clean_counters(finding: &Finding<'_, '_>) -> bool {
-    finding
-        .fault
-        .is_some_and(|it| it.objections.iter().any(|(why, _)| *why == Objection::CleanCounters))
-}
-
 /// The one rule for confidence. It is of the first suspect or, if there is none, of the first cause.
 pub fn confidence<'a>(world: &'a World<'a>, finding: &Finding<'_, 'a>) -> Confidence {
     let Some(fault) = finding.fault else { return Confidence::Medium };
@@ -108,10 +102,13 @@ pub fn confidence<'a>(world: &'a World<'a>, finding: &Finding<'_, 'a>) -> Confid
         .symptoms
         .iter()
         .filter(|(index, _)| fault.offer(*index).is_some_and(|it| it.is_firm));
-    let signs: u64 = firm.map(|(_, symptom)| symptom.signs).sum();
-    let is_doubted = is_untimed(world, finding) || has_clean_counters(finding);
+    let (felt, shown): (Vec<_>, Vec<_>) =
+        firm.partition(|(_, it)| it.kind.nature == Nature::Traffic);
+    let [felt, shown] = [felt, shown].map(|all| all.iter().map(|(_, it)| it.signs).sum::<u64>());
+    // Signs that may be from different days do not add up.
+    let signs = if is_untimed(world, finding) { felt.max(shown) } else { felt + shown };
     match ties(world, finding).len() {
-        0 if margin >= SURE && signs >= 2 && !is_doubted => Confidence::High,
+        0 if margin >= SURE && signs >= 2 => Confidence::High,
         0..=MAX_TIES_FOR_MEDIUM => Confidence::Medium,
         _ => Confidence::Low,
     }
@@ -186,8 +183,10 @@ pub fn causes<'a>(world: &'a World<'a>, finding: &Finding<'_, 'a>) -> Vec<Sugges
             continue;
         }
         let weights = weights_on(finding, fault);
-        let hint = weights.iter().find(|weight| weight.cost < 0.0).map(|it| it.reason.to_owned());
-        let shown = if suggestions.is_empty() { witness(finding) } else { None };
+        let hints = weights.iter().filter(|weight| weight.cost < 0.0);
+        let hint = hints.min_by(|a, b| a.cost.total_cmp(&b.cost)).map(|it| it.reason.to_owned());
+        let shown =
+            if suggestions.is_empty() && !is_pinpointed(finding) { witness(finding) } else { None };
         suggestions.push(Suggestion {
             because: shown.or(hint),
             weighing: weighing(fault, cost, &weights),

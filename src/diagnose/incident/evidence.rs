@@ -35,7 +35,7 @@ fn failed_pairs(group: &Group<'_, '_>) -> Option<Observation> {
     };
     let how = match finding.symptoms.iter().all(is_exact) {
         true => "all their routes cross it",
-        false => "it lies on the paths that they can take",
+        false => "each can take a path through it",
     };
     let hosts = after(" on ", few(records.iter().filter_map(|it| it.host_name()), "host"));
     let (source, what) = (first.signature.source.title(), describe::what(first.signature));

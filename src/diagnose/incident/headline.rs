@@ -31,11 +31,17 @@ fn changes(group: &Group<'_, '_>) -> u64 {
     flaps.map(|symptom| count(&symptom.records)).max().unwrap_or(0)
 }
 
-fn xid(symptom: &Symptom<'_>) -> Option<String> {
-    let signature =
-        symptom.records.first().map(|it| it.signature).filter(|it| it.topic == Topic::GpuXid)?;
-    let code = signature.failure()?.code?;
-    Some(format!("Xid {code}{}", after(", ", Xid(code).meaning())))
+/// Which Xid it was, or which process was killed.
+fn particular(symptom: &Symptom<'_>) -> Option<String> {
+    let signature = symptom.records.first()?.signature;
+    let failure = signature.failure()?;
+    match signature.topic {
+        Topic::GpuXid => {
+            failure.code.map(|code| format!("Xid {code}{}", after(", ", Xid(code).meaning())))
+        }
+        Topic::OutOfMemory => failure.about.as_ref().map(ToString::to_string),
+        _ => None,
+    }
 }
 
 fn of_part(world: &World<'_>, group: &Group<'_, '_>, ties: &[Component<'_>]) -> Option<String> {
@@ -69,7 +75,7 @@ fn of_part(world: &World<'_>, group: &Group<'_, '_>, ties: &[Component<'_>]) -> 
         1 => " (or another part that fits as well)".to_owned(),
         count => format!(" (or one of {count} other parts that fit as well)"),
     };
-    Some(filled(template, value) + &after(": ", xid(finding.lead())) + &others)
+    Some(filled(template, value) + &after(": ", particular(finding.lead())) + &others)
 }
 
 /// `template` with each `{placeholder}` replaced. Braces in a value stay as they are.
@@ -95,7 +101,9 @@ fn of_records(group: &Group<'_, '_>) -> String {
     let hosts =
         few(records.iter().filter_map(|record| record.host_name()), "host").or_else(devices);
     let status = after(", status ", signature.status().map(|status| status.0));
-    format!("{title} ({}{}{status})", signature.source.title(), after(" on ", hosts))
+    let is_uniform = group.symptoms().all(|symptom| particular(symptom) == particular(lead));
+    let which = after(": ", particular(lead).filter(|_| is_uniform));
+    format!("{title} ({}{}{status}){which}", signature.source.title(), after(" on ", hosts))
 }
 
 fn of_readings(world: &World<'_>, group: &Group<'_, '_>) -> String {

@@ -7,19 +7,19 @@ mod group;
 mod headline;
 mod lines;
 mod naming;
+mod notes;
 mod order;
 mod subject;
 
 use std::collections::BTreeSet;
 
 use self::group::{Group, is_pinpointed};
+use self::notes::GpuFaults;
 use self::order::Standing;
 use super::catalog::kind::Nature;
-use super::catalog::tag::Tag;
 use super::finding::Finding;
 use super::record::{Record, count};
 use super::symptom::Site;
-use super::words::few;
 use super::world::World;
 use super::world::component::Component;
 use crate::model::incident::{Incident, Severity, Suspect};
@@ -75,47 +75,6 @@ fn suspects<'a>(world: &'a World<'a>, group: &Group<'_, 'a>, ties: &[Component<'
     it
 }
 
-/// Says which hosts' failed traffic could not be followed through the topology.
-fn unmapped_note(world: &World<'_>, group: &Group<'_, '_>) -> Option<String> {
-    let on_infiniband =
-        group.symptoms().filter(|it| !it.tags.has(Tag::Ethernet) && world.map.has_links());
-    let ends =
-        on_infiniband.filter_map(|symptom| symptom.pair()).flat_map(|(own, peer)| [own, peer]);
-    let unmapped: BTreeSet<_> =
-        ends.filter(|end| end.ports.is_empty()).map(|end| end.host).collect();
-    let names: Vec<String> =
-        unmapped.into_iter().filter_map(|it| naming::host_label(world, it)).collect();
-    let names = few(names.iter().map(String::as_str), "host")?;
-    Some(format!(
-        "Not found in the topology: {names}. Their paths were not followed; a hosts file or their snapshots would place them."
-    ))
-}
-
-fn notes<'a>(world: &'a World<'a>, group: &Group<'_, 'a>) -> Vec<String> {
-    let (first, mut notes) = (group.first(), Vec::new());
-    let is_lost_host = first.lead().kind.nature == Nature::Traffic
-        && matches!(first.part(), Some(Component::Host(_)));
-    if !is_pinpointed(first) || is_lost_host {
-        notes.push(first.lead().kind.meaning.to_owned());
-    }
-    if blame::is_untimed(world, first) {
-        notes.push(
-            "The logs' times do not compare, so it is not certain that these came together."
-                .to_owned(),
-        );
-    }
-    if blame::has_clean_counters(first) {
-        notes.push("Its counters show no errors. Unless they were reset, suspect congestion or its routing.".to_owned());
-    }
-    notes.extend(unmapped_note(world, group));
-    let port = first.part().and_then(|part| naming::switch_port(world, part));
-    let ends =
-        port.into_iter().flat_map(|port| [Some(port), world.map.fabric.peer(port)]).flatten();
-    notes.extend(ends.filter_map(|port| world.map.cage(port)));
-    notes.retain(|note| !note.is_empty());
-    notes
-}
-
 /// When `records` began and ended, on the clock that says most.
 fn span(world: &World<'_>, records: &[&Record<'_>]) -> (Option<Stamp>, Option<Stamp>) {
     let spans = records.iter().filter_map(|record| record.tally.span);
@@ -142,7 +101,11 @@ fn hosts(world: &World<'_>, group: &Group<'_, '_>, records: &[&Record<'_>]) -> V
     hosts.into_iter().collect()
 }
 
-fn incident<'a>(world: &'a World<'a>, group: &Group<'_, 'a>) -> Incident {
+fn incident<'a>(
+    world: &'a World<'a>,
+    group: &Group<'_, 'a>,
+    gpu_faults: &GpuFaults<'a>,
+) -> Incident {
     let first = group.first();
     let severity = group.0.iter().map(Finding::severity).max().unwrap_or(Severity::Info);
     let ties = if is_pinpointed(first) { blame::ties(world, first) } else { Vec::new() };
@@ -155,7 +118,7 @@ fn incident<'a>(world: &'a World<'a>, group: &Group<'_, 'a>) -> Incident {
         severity,
         summary: headline::of(world, group, &ties, &suspects.named),
         key: suspects.keys.first().cloned().unwrap_or_else(|| naming::key(first, None)),
-        explanation: [notes(world, group), suspects.notes].concat().join(" "),
+        explanation: [notes::of(world, group, gpu_faults), suspects.notes].concat().join(" "),
         confidence: blame::confidence(world, first),
         count: count(&records),
         first: began,
@@ -174,8 +137,12 @@ fn incident<'a>(world: &'a World<'a>, group: &Group<'_, 'a>) -> Incident {
 
 /// The incidents of `findings`, the one that should lead first.
 pub fn ranked<'a>(world: &'a World<'a>, findings: Vec<Finding<'_, 'a>>) -> Vec<Incident> {
+    let gpu_faults = notes::gpu_faults(&findings);
     let groups = group::gather(findings);
     order::ranked(
-        groups.iter().map(|group| (incident(world, group), Standing::of(group))).collect(),
+        groups
+            .iter()
+            .map(|group| (incident(world, group, &gpu_faults), Standing::of(group)))
+            .collect(),
     )
 }

@@ -1,5 +1,7 @@
 //! What the commands that a finding suggests are aimed at.
 
+use std::net::IpAddr;
+
 use super::naming::switch_port;
 use crate::diagnose::catalog::kind::Nature;
 use crate::diagnose::catalog::subject::{Subject, Target};
@@ -43,6 +45,7 @@ fn with_adapter(
     subject.family = subject.family.or(device.family);
     subject
         .with("device", Some(&device.name))
+        .with("adapter", Some(&device.name))
         .with("pci", device.pci.as_ref())
         .with("netdev", port.and_then(|it| it.netdev.as_ref()))
         .with("port", port.map(|it| it.port))
@@ -53,11 +56,13 @@ fn with_record(mut subject: Subject, world: &World<'_>, record: &Record<'_>) -> 
     if let Some(name) = signature.device.as_deref() {
         subject = with_adapter(subject, world, record.host, name, signature.port);
         subject = match DeviceName::classify(name.as_bytes()) {
-            Some(DeviceName::Pci) => subject.with("pci", Some(name)),
+            Some(DeviceName::Pci) => subject.with("pci", Some(name)).with("adapter", Some(name)),
             Some(DeviceName::Netdev) => subject.with("netdev", Some(name)),
             Some(DeviceName::Driver) => subject,
             // A name that says nothing of its kind is an RDMA device that was renamed.
-            Some(DeviceName::Rdma) | None => subject.with("device", Some(name)),
+            Some(DeviceName::Rdma) | None => {
+                subject.with("device", Some(name)).with("adapter", Some(name))
+            }
         };
     }
     subject.family = subject.family.or(signature.family);
@@ -89,6 +94,8 @@ fn with_record(mut subject: Subject, world: &World<'_>, record: &Record<'_>) -> 
 fn with_host(subject: Subject, peer: Option<HostId<'_>>) -> Subject {
     match peer {
         Some(HostId::Named(name)) => subject.with("peer", Some(name)),
+        // A link-local address is of no use without its interface.
+        Some(HostId::Address(IpAddr::V6(address))) if address.is_unicast_link_local() => subject,
         Some(HostId::Address(address)) => subject.with("peer", Some(address)),
         _ => subject,
     }
@@ -104,6 +111,7 @@ fn target(finding: &Finding<'_, '_>, component: Component<'_>) -> Option<Target>
         (Component::Link(_), _) => Target::Link,
         (Component::Switch(_), _) => Target::Switch,
         (_, Some(HostId::Lid(_))) => Target::Lid,
+        (Component::Host(_), _) if finding.shows(Nature::Traffic) => Target::LostHost,
         (_, Some(host)) if is_own(host) => Target::OwnPort,
         (_, Some(_)) => Target::LostHost,
         (_, None) => return None,
@@ -128,6 +136,13 @@ pub fn of(
         if let Some(port) = switch_port(world, component) {
             subject = with_port(subject, world, port);
         }
+    }
+    let mut peers = finding.own().filter_map(|symptom| Some(symptom.pair()?.1.host));
+    if let (None, Some(HostId::Lid(lid))) = (subject.target, peers.next())
+        && peers.all(|peer| peer == HostId::Lid(lid))
+    {
+        subject = subject.with("lid", Some(lid));
+        subject.target = Some(Target::Lid);
     }
     for symptom in finding.own().take(MAX_SYMPTOMS) {
         let reading = symptom.reading.as_ref();

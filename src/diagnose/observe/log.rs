@@ -13,7 +13,7 @@ use crate::diagnose::catalog::stage::Stage;
 use crate::diagnose::catalog::tag::Tag;
 use crate::diagnose::episode;
 use crate::diagnose::record::Record;
-use crate::diagnose::symptom::{Site, Symptom};
+use crate::diagnose::symptom::{Site, Symptom, Testimony};
 use crate::diagnose::world::World;
 use crate::diagnose::world::component::{HostId, JobId};
 use crate::model::incident::Severity;
@@ -81,7 +81,12 @@ fn symptom<'a>(
         Nature::Traffic => Site::Between(own, endpoint::peer(world, first, is_roce)),
         _ => Site::At(own),
     };
+    let has_recovered =
+        kind.nature == Nature::Down && tagger.has_recovered(records[records.len() - 1]);
     let mut symptom = Symptom { tags, ..Symptom::logged(kind, site, records) };
+    if has_recovered || first.signature.topic == Topic::CableUnplugged {
+        symptom.testimony = Testimony::IfTimed;
+    }
     if is_jobs_flush(first) {
         symptom.severity = symptom.severity.max(Severity::Warning);
     }

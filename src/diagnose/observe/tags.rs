@@ -13,7 +13,8 @@ use crate::model::fact::Claim;
 use crate::model::source::{Role, Source};
 use crate::model::time::{MINUTE, Span, Stamp};
 use crate::model::topic::Topic;
-use crate::wire::adapter::LinkLayer;
+use crate::wire::adapter::{DeviceName, LinkLayer};
+use crate::wire::async_event::AsyncEvent;
 use crate::wire::cqe::WqeOpcode;
 use crate::wire::mad::subnet::NODE_INFO;
 use crate::wire::{firmware, vendor_error};
@@ -68,6 +69,8 @@ pub struct Tagger<'a> {
     /// The last record that each host wrote for each job, and whether any was a timeout.
     last_words: FxHashMap<(JobId, HostId<'a>), (&'a Record<'a>, bool)>,
     across_rails: FxHashMap<JobId, bool>,
+    /// The last time that each adapter's link came up.
+    link_ups: FxHashMap<(HostId<'a>, Option<&'a str>), &'a Record<'a>>,
 }
 
 /// Whether several requests failed, and each between adapters at different places in their hosts.
@@ -87,12 +90,20 @@ fn is_across_rails(world: &World<'_>, timeouts: &[&Record<'_>]) -> bool {
     known.len() >= 2 && known.len() * 2 >= timeouts.len() && !known.contains(&false)
 }
 
+fn is_pci(device: Option<&str>) -> bool {
+    device.is_some_and(|name| DeviceName::classify(name.as_bytes()) == Some(DeviceName::Pci))
+}
+
 fn printed_link_layer(record: &Record<'_>) -> Option<LinkLayer> {
     let signature = record.signature;
     let has_lid = signature.completion().is_some_and(|it| it.lid.is_some_and(|lid| lid.0 != 0));
     match signature.addresses() {
         Some(addresses) if addresses.link_layer.is_some() => addresses.link_layer,
         Some(addresses) if addresses.is_roce() => Some(LinkLayer::Ethernet),
+        // Unless it names an IPoIB interface, the driver logs a link by PCI address only for Ethernet.
+        _ if signature.topic == Topic::LinkDown && is_pci(signature.device.as_deref()) => {
+            Some(LinkLayer::Ethernet)
+        }
         _ => (has_lid || signature.source == Source::Ipoib).then_some(LinkLayer::InfiniBand),
     }
 }
@@ -127,7 +138,14 @@ impl<'a> Tagger<'a> {
     pub fn new(world: &'a World<'a>, records: &'a [Record<'a>]) -> Self {
         let mut last_words: FxHashMap<_, (&Record<'_>, bool)> = FxHashMap::default();
         let mut timeouts: FxHashMap<JobId, Vec<&Record<'_>>> = FxHashMap::default();
+        let mut link_ups = FxHashMap::default();
         for record in records {
+            let signature = record.signature;
+            if signature.topic == Topic::LinkUp
+                || signature.async_event() == Some(AsyncEvent::PORT_ACTIVE)
+            {
+                link_ups.insert((record.host, record.device), record);
+            }
             let is_timeout = record.stage() == Stage::Timeout;
             if is_timeout {
                 timeouts.entry(record.job).or_default().push(record);
@@ -142,8 +160,18 @@ impl<'a> Tagger<'a> {
             world,
             setups: FxHashMap::default(),
             last_words,
+            link_ups,
             across_rails: across_rails.collect(),
         }
+    }
+
+    /// Whether the link that `record` tells of came up after it.
+    pub fn has_recovered(&self, record: &Record<'a>) -> bool {
+        self.link_ups.get(&(record.host, record.device)).is_some_and(|up| {
+            up.period
+                .zip(record.period)
+                .is_some_and(|(up, down)| up.scale == down.scale && up.last >= down.last)
+        })
     }
 
     fn add_peer(&self, tags: &mut Tags, record: &Record<'a>) {

@@ -22,7 +22,7 @@ impl<'a> Facts<'a> {
     pub fn of(evidence: &'a Evidence, resolve: impl Fn(&'a str) -> &'a str) -> Self {
         let mut facts = Self::default();
         for (fact, input) in &evidence.log.facts {
-            if matches!(fact.claim, Claim::Address { .. }) {
+            if matches!(fact.claim, Claim::Address { .. } | Claim::LogEnd { .. }) {
                 continue;
             }
             let host = fact.host.as_deref().map(&resolve);

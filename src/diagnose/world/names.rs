@@ -59,7 +59,7 @@ impl<'a> Names<'a> {
         for (fact, _) in &evidence.log.facts {
             let Some(host) = fact.host.as_deref() else { continue };
             // A hosts file lists one host under a domain for each of its networks.
-            if matches!(fact.claim, Claim::Address { .. }) {
+            if matches!(fact.claim, Claim::Address { .. } | Claim::LogEnd { .. }) {
                 names.known.insert(short(host));
             } else {
                 spellings.insert((Speller::StartLine, host));

@@ -3,14 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use crate::model::evidence::Evidence;
-use crate::model::fact::Claim;
-use crate::model::time::{Clock, DAY, HOUR, SECOND, Span, Stamp};
+use crate::model::time::{Clock, DAY, MAX_ZONE_OFFSET, SECOND, Span, Stamp};
 
 /// Hosts' clocks differ a little, and lines are not written in the order of their events.
 pub const SKEW: i64 = 15 * SECOND;
-/// What is this much older than the newest record has no part in a failure that has no time.
+/// What is this much older than the end of the logs has no part in a failure that has no time.
 pub const STALE: i64 = 2 * DAY;
-const MAX_ZONE_OFFSET: i64 = 14 * HOUR;
 /// Stand-ins for a year that no input gives.
 const COMMON_YEAR: i16 = 2002;
 const LEAP_YEAR: i16 = 2004;
@@ -68,7 +66,7 @@ pub struct Timeline {
     /// The year of that time.
     year: i16,
     newest: Option<i64>,
-    /// The last record of each host's log that counts from its boot.
+    /// The end of each host's log that counts from its boot.
     newest_uptimes: FxHashMap<String, i64>,
 }
 
@@ -91,24 +89,21 @@ fn end_of_ring(sorted: &[Stamp]) -> Option<Stamp> {
 impl Timeline {
     pub fn of(evidence: &Evidence, host: impl Fn(&str) -> String) -> Self {
         let mut timeline = Self::default();
+        let records = evidence.log.groups().into_iter().filter_map(|(key, tally)| {
+            Some((tally.span?.last, &key.signature.host, &tally.sample.input))
+        });
+        let facts = evidence.log.facts.iter();
+        let facts = facts.filter_map(|(fact, input)| Some((fact.claim.time()?, &fact.host, input)));
         let mut times = Vec::new();
-        for (key, tally) in evidence.log.groups() {
-            match tally.span {
-                Some(span) if span.last.clock == Clock::Uptime => {
-                    let printed = key.signature.host.as_deref();
-                    let owner = printed.map_or_else(|| tally.sample.input.to_string(), &host);
-                    let newest = timeline.newest_uptimes.entry(owner).or_default();
-                    *newest = span.last.micros.max(*newest);
-                }
-                span => times.extend(span.map(|span| span.last)),
-            }
-        }
-        for (fact, _) in &evidence.log.facts {
-            if let Claim::JobStart { time } | Claim::DriverStart { time } = fact.claim {
+        for (time, printed, input) in records.chain(facts) {
+            if time.clock == Clock::Uptime {
+                let owner = printed.as_deref().map_or_else(|| input.to_string(), &host);
+                let newest = timeline.newest_uptimes.entry(owner).or_default();
+                *newest = time.micros.max(*newest);
+            } else {
                 times.push(time);
             }
         }
-        times.retain(|time| time.clock != Clock::Uptime);
         let (mut yearless, dated): (Vec<_>, Vec<_>) =
             times.into_iter().partition(|time| time.clock == Clock::Yearless);
         yearless.sort_unstable();
@@ -180,12 +175,13 @@ impl Timeline {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::fact::{Claim, Fact};
 
     fn seconds_between(earlier: &str, later: &str) -> i64 {
         let mut evidence = Evidence::default();
         for time in [earlier, later] {
             let claim = Claim::JobStart { time: time.parse().unwrap() };
-            evidence.log.add_fact(&"log".into(), crate::model::fact::Fact { host: None, claim });
+            evidence.log.add_fact(&"log".into(), Fact { host: None, claim });
         }
         let timeline = Timeline::of(&evidence, str::to_owned);
         let micros = |time: &str| timeline.micros(time.parse().unwrap());

@@ -22,7 +22,7 @@ const FOR_FAILURES: usize = 32;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
     Address,
-    /// Subnet managers' ports and drivers' starts.
+    /// Subnet managers' ports, drivers' starts and logs' ends.
     Setup,
     Job,
 }
@@ -34,7 +34,7 @@ impl Class {
     fn of(claim: &Claim) -> Self {
         match claim {
             Claim::Address { .. } => Self::Address,
-            Claim::SmPort { .. } | Claim::DriverStart { .. } => Self::Setup,
+            Claim::SmPort { .. } | Claim::DriverStart { .. } | Claim::LogEnd { .. } => Self::Setup,
             _ => Self::Job,
         }
     }
@@ -45,13 +45,6 @@ type Entry = (Fact, InputName);
 /// Sorts what has no time first, as it may be of today, and then the newest.
 fn newest_first(time: Option<Stamp>) -> Option<Reverse<i64>> {
     time.map(|time| Reverse(time.micros))
-}
-
-fn time_of(claim: &Claim) -> Option<Stamp> {
-    match claim {
-        Claim::JobStart { time } | Claim::DriverStart { time } => Some(*time),
-        _ => None,
-    }
 }
 
 /// Whether a fact says something else in another input.
@@ -162,7 +155,7 @@ impl Facts {
                 .filter(|(_, (fact, _))| {
                     previous.replace(fact) != Some(fact) || is_about_input(fact)
                 })
-                .map(|(index, (fact, _))| (newest_first(time_of(&fact.claim)), index));
+                .map(|(index, (fact, _))| (newest_first(fact.claim.time()), index));
             kept.extend(best(distinct, room(percent)));
         }
         let mut indices = 0..;

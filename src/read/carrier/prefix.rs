@@ -114,6 +114,8 @@ fn dated<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()> {
         carrier.collected = Some(time);
     } else if let Some(host) = cursor.attempt(host_and_tag) {
         (carrier.host, carrier.collected) = (Some(host), Some(time));
+    } else {
+        cursor.expect(": ");
     }
     Some(())
 }

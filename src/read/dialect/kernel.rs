@@ -1,6 +1,7 @@
 //! What else the kernel logs when a process or a host dies, or a module does not load.
 
 use super::*;
+use crate::wire::xid::NONFATAL;
 
 fn is_of_rdma(symbol: &str) -> bool {
     ["ib_", "rdma_", "mlx4_", "mlx5_"]
@@ -13,6 +14,8 @@ pub fn dialect() -> Dialect {
         Source::Kernel,
         [
             // Under MIG, the instance follows the address: `(PCI:0000:01:00 GPU-I:05)`.
+            record(GpuXid, "NVRM: Xid ({..}): {code}, {_} Nonfatal")
+                .then(|it| it.about = Some(NONFATAL.into())),
             record(GpuXid, "NVRM: Xid ({..}): {code},"),
             record(OutOfMemory, "Killed process {#} ({about})"),
             record(PcieError, "PCIe Bus Error: severity={word}"),

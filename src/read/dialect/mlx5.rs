@@ -94,6 +94,7 @@ fn device() -> Vec<Rule> {
         record(CableUnplugged, "Port module event: module {#}, Cable unplugged"),
         record(ModuleFault, "Port module event[error]: module {#}, {about}"),
         own(LinkDown, ": Link down"),
+        own(LinkUp, ": Link up").near(["mlx5_core 0"]),
         facts("E-Switch: Total vports", driver_start),
     ]
 }

@@ -9,7 +9,8 @@ pub fn dialect() -> Dialect {
             record(OpenDevice, "does not support the kernel ABI of {about}"),
             record(LowMemlock, "Warning: RLIMIT_MEMLOCK is {about}"),
             record(OpenDevice, "no userspace device-specific driver found for {about}"),
-            record(OpenDevice, "libibverbs: Warning: couldn't load driver {about}"),
+            // It tries every provider that is configured. One that an adapter needs gives the line above.
+            record(DeviceUnused, "libibverbs: Warning: couldn't load driver {about}"),
         ],
     )
     .marks(&["libibverbs:", "librdmacm:"])

@@ -27,11 +27,12 @@ pub struct Chunk {
     pub first_line: u64,
     /// Tells the inputs of one run apart.
     pub input: usize,
+    pub is_last: bool,
 }
 
 impl Chunk {
     pub fn of(buffer: Vec<u8>, own: Range<usize>, first_line: u64) -> Self {
-        Self { length: buffer.len(), buffer, own, first_line, input: 0 }
+        Self { length: buffer.len(), buffer, own, first_line, input: 0, is_last: false }
     }
 
     pub fn text(&self) -> &[u8] {
@@ -90,7 +91,7 @@ pub struct Chunker<R> {
     own_start: usize,
     clean_end: usize,
     is_skipping: bool,
-    is_over: bool,
+    pub is_over: bool,
     /// How many lines the chunks so far have owned.
     pub lines: u64,
     pub first_long_line: Option<u64>,

@@ -4,6 +4,7 @@
 mod assemble;
 mod chunk;
 mod complete;
+mod ending;
 pub mod follow;
 mod fragment;
 mod glue;
@@ -33,6 +34,7 @@ use self::assemble::Assembler;
 pub use self::assemble::WINDOW_LINES;
 use self::chunk::{AHEAD, Chunk, Chunker};
 pub use self::chunk::{MAX_LINE, clean, count_lines};
+use self::ending::Ending;
 use self::fragment::Fragments;
 pub(super) use self::prefilter::WINDOW;
 use self::scan::Scanner;
@@ -76,7 +78,14 @@ impl Item {
         match self {
             Self::Event(event) => event.instance.time.as_mut(),
             Self::Fact {
-                fact: Fact { claim: Claim::JobStart { time } | Claim::DriverStart { time }, .. },
+                fact:
+                    Fact {
+                        claim:
+                            Claim::JobStart { time }
+                            | Claim::DriverStart { time }
+                            | Claim::LogEnd { time },
+                        ..
+                    },
                 ..
             } => Some(time),
             _ => None,
@@ -158,6 +167,7 @@ pub struct LogReader<'a> {
     spare: Vec<Chunk>,
     spare_fragments: Vec<Fragments>,
     assembler: Assembler,
+    ending: Ending,
     scanner: Scanner,
     tools: Tools<'a>,
     pub inputs: usize,
@@ -191,6 +201,7 @@ impl<'a> LogReader<'a> {
                 spare: Vec::new(),
                 spare_fragments: Vec::new(),
                 assembler: Assembler::default(),
+                ending: Ending::default(),
                 scanner: Scanner::default(),
                 tools: Tools::new(evidence),
                 inputs: 0,
@@ -225,15 +236,25 @@ impl<'a> LogReader<'a> {
             };
             match &pending {
                 Pending::End(_) => {
-                    std::mem::take(&mut self.assembler).flush(&mut emit);
+                    std::mem::take(&mut self.assembler).flush(&mut |item| {
+                        self.ending.see_item(&item);
+                        emit(item);
+                    });
+                    std::mem::take(&mut self.ending).fact().into_iter().for_each(emit);
                     self.tools.finish();
                 }
                 Pending::Chunk(_, reply) => {
                     let mut scanned = reply.recv().expect("a worker answers every job");
                     scanned.read_tools(name, &mut self.tools);
                     let Scanned { chunk, mut fragments } = scanned;
+                    if chunk.is_last {
+                        self.ending.see_chunk(&chunk);
+                    }
                     self.spare.push(chunk);
-                    self.assembler.add_all(&mut fragments, &mut emit);
+                    self.assembler.add_all(&mut fragments, &mut |item| {
+                        self.ending.see_item(&item);
+                        emit(item);
+                    });
                     self.spare_fragments.push(fragments);
                 }
             }
@@ -251,7 +272,7 @@ impl<'a> LogReader<'a> {
             if chunk.is_first() {
                 head = FxBuildHasher.hash_one(&chunk.text()[..chunk.text().len().min(AHEAD)]);
             }
-            chunk.input = self.inputs;
+            (chunk.input, chunk.is_last) = (self.inputs, chunker.is_over);
             let (reply, answer) = bounded(1);
             let fragments = self.spare_fragments.pop().unwrap_or_default();
             // When the helpers are busy, this thread scans too, while the chunk is in its cache.

@@ -11,7 +11,7 @@ use crate::read::cursor::{Cursor, is_name_byte, name};
 use crate::read::pattern::draft::Draft;
 use crate::read::pattern::header::writers;
 use crate::read::pattern::rule::Dialect;
-use crate::wire::adapter::{DeviceName, Family};
+use crate::wire::adapter::{DeviceName, Family, LinkLayer};
 
 /// What a wrapping around the whole line told.
 #[derive(Default)]
@@ -49,6 +49,10 @@ fn read_device(prefix: &[u8], draft: &mut Draft) {
         let kind = if is_announced { Some(DeviceName::Rdma) } else { DeviceName::classify(device) };
         let Some(kind) = kind.filter(|_| !is_host && !is_file) else { continue };
         draft.family = draft.family.or_else(|| Family::from_name(str::from_utf8(device).ok()?));
+        // The driver gives the PCI address too, which hides the interface's telling name.
+        if kind == DeviceName::Netdev && matches!(best, Some((DeviceName::Pci, ..))) {
+            draft.link_layer = draft.link_layer.or(LinkLayer::of_interface(device));
+        }
         if kind != DeviceName::Driver && best.is_none_or(|(known, ..)| kind < known) {
             let port =
                 cursor.expect(":").or_else(|| cursor.expect("/")).and_then(|()| cursor.decimal());

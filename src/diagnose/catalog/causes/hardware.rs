@@ -1,7 +1,8 @@
 //! Causes in the adapter, its firmware and its driver.
 
 use crate::diagnose::catalog::cause::{Cause, Scope, Variant};
-use crate::diagnose::catalog::subject::Case::OnAdapter;
+use crate::diagnose::catalog::subject::Case::{At, OnAdapter};
+use crate::diagnose::catalog::subject::Target;
 use crate::model::incident::CauseClass::Adapter;
 use crate::wire::adapter::Family::Mlx5;
 
@@ -44,7 +45,7 @@ pub const OVERHEATING: Cause = Cause {
     scope: Scope::Adapter,
     summary: "The adapter or its transceiver is too hot",
     check: "sensors",
-    variants: &[Variant::check(OnAdapter(Mlx5), "mget_temp -d {device}; mlxlink -d {device} -m")],
+    variants: &[Variant::check(OnAdapter(Mlx5), "mget_temp -d {adapter}; mlxlink -d {adapter} -m")],
     advice: "Check the fans and the airflow over the card.",
 };
 
@@ -74,8 +75,11 @@ pub const GPU_FAULT: Cause = Cause {
     scope: Scope::Host,
     summary: "The GPU or its driver failed",
     check: "nvidia-smi -q -d ECC,ROW_REMAPPER; dmesg -T | grep Xid",
-    variants: &[],
-    advice: "Drain the node and look the Xid up in NVIDIA's list.",
+    variants: &[Variant::check(
+        At(Target::LostHost),
+        "ssh {peer} 'nvidia-smi -q -d ECC,ROW_REMAPPER; dmesg -T | grep Xid'",
+    )],
+    advice: "Drain the node, then reset the GPU or reboot. If the Xid returns, have the GPU serviced.",
 };
 
 pub const SLOT_POWER: Cause = Cause {

@@ -46,7 +46,7 @@ pub const BAD_CABLE: Cause = Cause {
                 "If a port is down or counts errors, reseat both ends, then swap the cable.",
             ),
         },
-        Variant::check(OwnPortOf(Mlx5), "mlxlink -d {device} -m -c"),
+        Variant::check(OwnPortOf(Mlx5), "mlxlink -d {adapter} -m -c"),
         Variant::check(OwnPortOf(Hfi1), "opainfo"),
         Variant {
             case: At(Target::OwnPort),
@@ -69,7 +69,7 @@ pub const SLOW_LINK: Cause = Cause {
     summary: "A lane has failed, the cable is of a slower kind, or a port was limited by hand",
     check: "ibportstate {lid} {port} query",
     variants: &[
-        Variant::check(OwnPortOf(Mlx5), "mlxlink -d {device} -m -c"),
+        Variant::check(OwnPortOf(Mlx5), "mlxlink -d {adapter} -m -c"),
         Variant::check(OwnPortOf(Hfi1), "opainfo"),
         Variant::check(At(Target::OwnPort), "ibstat {device} {port}"),
     ],
@@ -109,7 +109,7 @@ pub const ROCE_PACKET_LOSS: Cause = Cause {
 pub const CONGESTION: Cause = Cause {
     id: "congestion",
     class: Fabric,
-    scope: Scope::Usage,
+    scope: Scope::Load,
     summary: "The path is congested for longer than the timeout allows",
     check: "ibqueryerrors --report-port | grep -E 'GUID|XmitDiscards|XmitWait'",
     variants: &[

@@ -2,9 +2,10 @@
 
 use crate::diagnose::catalog::cost::Cost;
 use crate::diagnose::catalog::kind::Kind;
+use crate::diagnose::catalog::tag::{Tag, Tags};
 use crate::diagnose::counters::Badness;
 use crate::diagnose::observe::endpoint;
-use crate::diagnose::symptom::{Endpoint, Reading, Site, Symptom};
+use crate::diagnose::symptom::{Endpoint, Reading, Site, Symptom, Testimony};
 use crate::diagnose::world::World;
 use crate::diagnose::world::component::HostId;
 use crate::diagnose::world::hosts::View;
@@ -20,11 +21,19 @@ pub struct Found {
     pub lines: Vec<String>,
     pub badness: Option<Badness>,
     pub tolerance: Option<Cost>,
+    pub testimony: Testimony,
 }
 
 impl Found {
     pub fn new(kind: Kind, severity: Severity, line: String) -> Self {
-        Self { kind, severity, lines: vec![line], badness: None, tolerance: None }
+        Self {
+            kind,
+            severity,
+            lines: vec![line],
+            badness: None,
+            tolerance: None,
+            testimony: Testimony::Firm,
+        }
     }
 }
 
@@ -42,13 +51,15 @@ impl<'a> Target<'a> {
         world.map.by_guid(self.port?.guid?).filter(|port| world.map.fabric.peer(*port).is_some())
     }
 
+    fn is_ethernet(&self) -> bool {
+        self.port.is_some_and(|port| port.link_layer == Some(LinkLayer::Ethernet))
+    }
+
     fn endpoint(&self, world: &World<'_>) -> Endpoint<'a> {
         let (host, device) =
             (HostId::Named(&self.view.now.name), self.device.map(|it| it.name.as_str()));
-        let is_ethernet =
-            self.port.is_some_and(|port| port.link_layer == Some(LinkLayer::Ethernet));
         match self.linked_port(world) {
-            _ if is_ethernet => endpoint::on_ethernet(host, device),
+            _ if self.is_ethernet() => endpoint::on_ethernet(host, device),
             Some(port) => endpoint::at_port(host, device, port),
             None => endpoint::on_host(world, host, device, self.port.map(|port| port.port)),
         }
@@ -68,9 +79,12 @@ impl<'a> Target<'a> {
             taken: host.taken.map(|time| world.timeline.period(Span::at(time), &host.name)),
             ..Reading::default()
         };
-        let site = Site::At(self.endpoint(world));
+        let (site, mut tags) = (Site::At(self.endpoint(world)), Tags::default());
+        tags.set(Tag::Ethernet, self.is_ethernet());
         Symptom {
             tolerance: found.tolerance,
+            testimony: found.testimony,
+            tags,
             ..Symptom::measured(found.kind, site, found.severity, reading)
         }
     }

@@ -38,7 +38,8 @@ pub fn of_device(view: &View<'_>, device: &Device) -> Vec<(Option<u8>, Found)> {
         let text =
             format!("{}. {}", describe(&count, &place, view.seconds()), count.counter.meaning);
         let badness = Some(Badness::of(&count));
-        let first = || Found { kind, severity, lines: Vec::new(), badness, tolerance: None };
+        let first =
+            || Found { lines: Vec::new(), badness, ..Found::new(kind, severity, String::new()) };
         found.entry((port, kind.id())).or_insert_with(first).lines.push(text);
     }
     found.into_iter().map(|((port, _), found)| (port, found)).collect()

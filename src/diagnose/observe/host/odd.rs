@@ -20,11 +20,11 @@ struct Property {
 }
 
 const FIRMWARE: Property =
-    Property { name: "firmware", is_amount: false, kind: host::ODD_FIRMWARE };
-const RATE: Property = Property { name: "a rate in Gb/s of", is_amount: true, kind: port::SLOW };
-const MTU: Property = Property { name: "an MTU of", is_amount: false, kind: port::ODD_MTU };
+    Property { name: "the firmware", is_amount: false, kind: host::ODD_FIRMWARE };
+const RATE: Property = Property { name: "the rate in Gb/s", is_amount: true, kind: port::SLOW };
+const MTU: Property = Property { name: "the MTU", is_amount: false, kind: port::ODD_MTU };
 const ACTIVE_PORTS: Property =
-    Property { name: "active ports:", is_amount: true, kind: host::FEW_PORTS };
+    Property { name: "the number of active ports", is_amount: true, kind: host::FEW_PORTS };
 
 /// The members that differ from two thirds of their group.
 fn odd_ones<'a>(of: &Property, members: &[(String, Target<'a>)]) -> Vec<(Target<'a>, Found)> {
@@ -41,10 +41,12 @@ fn odd_ones<'a>(of: &Property, members: &[(String, Target<'a>)]) -> Vec<(Target<
     };
     let found = |(value, target): &(String, Target<'a>)| {
         let (name, others) = match target.device {
-            Some(device) => (&device.name, counted(count, "adapter") + " of its model"),
-            None => (&target.view.now.name, counted(count, "host") + " with the same adapters"),
+            Some(device) => {
+                (format!(" of {}", device.name), counted(count, "adapter") + " of its model")
+            }
+            None => (String::new(), counted(count, "host") + " with the same adapters"),
         };
-        let text = format!("{name} has {} {value}; {others} have {usual}", of.name);
+        let text = format!("{}{name} is {value}; {others} have {usual}", of.name);
         (*target, Found::new(of.kind, Severity::Warning, text))
     };
     members.iter().filter(|(value, _)| is_odd(value)).map(found).collect()

@@ -1,8 +1,9 @@
 //! The states and addresses of a host's ports.
 
 use super::check::{Found, Target};
-use crate::diagnose::catalog::cost::{Cost, FAULT, FITS};
+use crate::diagnose::catalog::cost::{Cost, FAULT};
 use crate::diagnose::catalog::measured::port;
+use crate::diagnose::symptom::Testimony;
 use crate::diagnose::words::after;
 use crate::diagnose::world::World;
 use crate::model::fabric::PortState;
@@ -44,15 +45,16 @@ pub fn state(world: &World<'_>, target: Target<'_>) -> Option<Found> {
         text += "; another listing shows it active, so check it again";
     }
     let has_active_port = view.now.ports().any(|(_, it)| it.state == Some(PortState::Active));
-    let (kind, severity, tolerance) = match (state, sign) {
-        (PortState::Down, Some(_)) => (port::DOWN, severity, None),
-        (PortState::Down, None) if has_active_port && target.linked_port(world).is_none() => {
-            (port::SPARE, Info, Some(2.0 * FITS))
-        }
-        (PortState::Down, None) => (port::IDLE, Info, Some(IDLE_TOLERANCE)),
-        _ => (port::INACTIVE, severity, None),
-    };
-    Some(Found { tolerance, ..Found::new(kind, severity, text) })
+    let is_spare = has_active_port && target.linked_port(world).is_none();
+    Some(match (state, sign) {
+        (PortState::Down, Some(_)) => Found::new(port::DOWN, severity, text),
+        (PortState::Down, None) => Found {
+            tolerance: Some(IDLE_TOLERANCE),
+            testimony: if is_spare { Testimony::IfNamed } else { Testimony::Firm },
+            ..Found::new(port::IDLE, Info, text)
+        },
+        _ => Found::new(port::INACTIVE, severity, text),
+    })
 }
 
 /// Whether the logs show that the host's jobs run on InfiniBand alone.

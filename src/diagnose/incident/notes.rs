@@ -1,0 +1,85 @@
+//! What an incident's explanation says: what its symptom means, and what limits the verdict.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::group::{Group, is_pinpointed};
+use super::{blame, naming};
+use crate::diagnose::catalog::causes::hardware::GPU_FAULT;
+use crate::diagnose::catalog::kind::Nature;
+use crate::diagnose::catalog::tag::Tag;
+use crate::diagnose::finding::Finding;
+use crate::diagnose::record::Record;
+use crate::diagnose::words::few;
+use crate::diagnose::world::World;
+use crate::diagnose::world::component::{Component, HostId};
+use crate::model::time::MAX_ZONE_OFFSET;
+
+/// Says which hosts' failed traffic could not be followed through the topology.
+fn unmapped_note(world: &World<'_>, group: &Group<'_, '_>) -> Option<String> {
+    let on_infiniband =
+        group.symptoms().filter(|it| !it.tags.has(Tag::Ethernet) && world.map.has_links());
+    let ends =
+        on_infiniband.filter_map(|symptom| symptom.pair()).flat_map(|(own, peer)| [own, peer]);
+    let unmapped: BTreeSet<_> =
+        ends.filter(|end| end.ports.is_empty()).map(|end| end.host).collect();
+    let names: Vec<String> =
+        unmapped.into_iter().filter_map(|it| naming::host_label(world, it)).collect();
+    let names = few(names.iter().map(String::as_str), "host")?;
+    Some(format!(
+        "Not found in the topology: {names}. Their paths were not followed; a hosts file or their snapshots would place them."
+    ))
+}
+
+/// The last GPU fault of each host that explains no failure.
+pub type GpuFaults<'a> = BTreeMap<HostId<'a>, &'a Record<'a>>;
+
+pub fn gpu_faults<'a>(findings: &[Finding<'_, 'a>]) -> GpuFaults<'a> {
+    let idle =
+        findings.iter().filter(|it| it.cause() == Some(&GPU_FAULT) && !it.shows(Nature::Traffic));
+    let mut records: Vec<_> =
+        idle.filter_map(|finding| finding.lead().records.last().copied()).collect();
+    records.sort_by_key(|record| record.index);
+    records.into_iter().map(|record| (record.host, record)).collect()
+}
+
+/// Points at a lost host's GPU fault that a wrong clock or zone may have kept from being its cause.
+fn clock_note(finding: &Finding<'_, '_>, gpu_faults: &GpuFaults<'_>) -> Option<String> {
+    let host = finding.part()?.host().filter(|_| finding.lead().kind.nature == Nature::Traffic)?;
+    let record = gpu_faults.get(&host)?;
+    let is_near =
+        record.period?.is_followed_by(finding.period()?, (-MAX_ZONE_OFFSET, MAX_ZONE_OFFSET));
+    let (code, time) = (record.signature.failure()?.code?, record.tally.span?.first.shown());
+    (is_near != Some(false)).then(|| {
+        format!(
+            "It also logged Xid {code}, at {}. That is the cause only if the logs' clocks or zones differ.",
+            time.strftime("%b %-d %H:%M:%S")
+        )
+    })
+}
+
+pub fn of<'a>(
+    world: &'a World<'a>,
+    group: &Group<'_, 'a>,
+    gpu_faults: &GpuFaults<'a>,
+) -> Vec<String> {
+    let (first, mut notes) = (group.first(), Vec::new());
+    let is_lost_host = first.lead().kind.nature == Nature::Traffic
+        && matches!(first.part(), Some(Component::Host(_)));
+    if !is_pinpointed(first) || is_lost_host {
+        notes.push(first.lead().kind.meaning.to_owned());
+    }
+    if blame::is_untimed(world, first) {
+        notes.push(
+            "The logs' times do not compare, so it is not certain that these came together."
+                .to_owned(),
+        );
+    }
+    notes.extend(clock_note(first, gpu_faults));
+    notes.extend(unmapped_note(world, group));
+    let port = first.part().and_then(|part| naming::switch_port(world, part));
+    let ends =
+        port.into_iter().flat_map(|port| [Some(port), world.map.fabric.peer(port)]).flatten();
+    notes.extend(ends.filter_map(|port| world.map.cage(port)));
+    notes.retain(|note| !note.is_empty());
+    notes
+}
