@@ -11,7 +11,7 @@ use proptest::test_runner::RngSeed;
 
 use self::fault::{Fault, any_fault};
 use self::logs::{Logs, host_name};
-use self::noise::{Kind, Noise, any_noise};
+use self::noise::{Noise, any_noise};
 use crate::scenarios::{diagnose, outline};
 use crate::tree::Tree;
 
@@ -55,10 +55,6 @@ fn cases() -> impl Strategy<Value = Case> {
 /// The cases outside two known gaps. Narrow this as they close.
 fn settled_cases() -> impl Strategy<Value = Case> {
     cases().prop_map(|mut case| {
-        // A leaf's routine trap joins whatever else the manager logged within hours.
-        if case.hours_apart < 12 {
-            case.noise.retain(|it| it.kind != Kind::LeafTrap);
-        }
         // A job with no times is taken to have failed within two days of the newest record.
         if !case.has_times {
             let shows_today = !matches!(case.fault, Fault::TrunkCable { .. } | Fault::DeadHost(_));

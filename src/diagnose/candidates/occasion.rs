@@ -23,6 +23,7 @@ struct Occasion<'a> {
     periods: Vec<Period<'a>>,
     /// Those of its symptoms that show the fault itself.
     witnesses: Vec<usize>,
+    is_lasting: bool,
 }
 
 pub struct Splitter<'s, 'a> {
@@ -30,9 +31,16 @@ pub struct Splitter<'s, 'a> {
     pub timeline: &'s Timeline,
 }
 
-/// A manager sweeps now and then, and a service retries, so their records of one fault are sparse.
-fn gap(symptom: &Symptom<'_>) -> i64 {
-    if matches!(symptom.site, Site::At(_)) { REACH } else { EPISODE_GAP }
+/// Whether it goes on, so that its records may be sparse: a manager sweeps now and then, and a
+/// service retries.
+fn is_lasting(symptom: &Symptom<'_>) -> bool {
+    let is_event =
+        matches!(symptom.kind.nature, Nature::Changed | Nature::Left | Nature::Background);
+    match symptom.site {
+        Site::At(_) => false,
+        Site::Among(_) => !is_event,
+        Site::Between(..) | Site::Unplaced => true,
+    }
 }
 
 /// Whether `witness` can be why `symptom` happened, if the time fits.
@@ -79,15 +87,16 @@ impl<'a> Splitter<'_, 'a> {
         let own_scale = symptom.period.map(|period| period.scale);
         let comparable = occasion.periods.iter().find(|it| Some(it.scale) == own_scale);
         let period = comparable.or(occasion.periods.first()).copied();
-        self.is_near(period, symptom, (-gap(symptom), gap(symptom)))
+        let gap = if occasion.is_lasting && is_lasting(symptom) { EPISODE_GAP } else { REACH };
+        self.is_near(period, symptom, (-gap, gap))
     }
 
     /// Whether `witness` came just before `symptom`.
     fn precedes(&self, witness: &Symptom<'a>, symptom: &Symptom<'a>) -> Option<bool> {
         // A link that loses or damages packets goes on doing so.
-        let is_lasting =
+        let goes_on =
             matches!(witness.kind.nature, Nature::Loss | Nature::Damage | Nature::Flapping);
-        let delay = if is_lasting { (-EPISODE_GAP, EPISODE_GAP) } else { (-REACH, LAG) };
+        let delay = if goes_on { (-EPISODE_GAP, EPISODE_GAP) } else { (-REACH, LAG) };
         match self.is_near(symptom.period, witness, delay) {
             None if witness.period.is_none() && witness.job() == symptom.job() => Some(true),
             None if witness.testimony == Testimony::IfTimed => Some(false),
@@ -126,6 +135,7 @@ impl<'a> Splitter<'_, 'a> {
             occasions.resize_with(occasions.len().max(index + 1), Occasion::default);
             let occasion = &mut occasions[index];
             occasion.offers.push(offer);
+            occasion.is_lasting |= is_lasting(symptom);
             if !matches!(symptom.kind.nature, Nature::Traffic | Nature::Background) {
                 occasion.witnesses.push(offer.symptom);
             }

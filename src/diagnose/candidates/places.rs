@@ -19,6 +19,8 @@ const UNNAMED_DEVICE: Cost = 0.3;
 const OTHER_NAME: Cost = 0.7;
 /// Taking the peer's adapter for one of another rail.
 const OTHER_RAIL: Cost = 2.0;
+/// Hosts are set up alike, so a setting is seldom wrong on one alone.
+const ODD_SETTING: Cost = 0.5;
 const MAX_DEVICES: usize = 32;
 
 #[derive(Clone, Copy)]
@@ -181,11 +183,12 @@ impl<'a> Places<'a> {
             Scope::Host => vec![Place::exactly(Component::Host(endpoint.host))],
             Scope::Link if endpoint.ports.len() != 1 => adapters(Component::HostLink),
             // A peer's setting fails requests from every rail.
-            Scope::Usage if role == Role::Peer => [
-                adapters(Component::Adapter),
-                vec![Place::exactly(Component::Adapter(endpoint.host, None))],
-            ]
-            .concat(),
+            Scope::Usage if role == Role::Peer => {
+                let mut places = adapters(Component::Adapter);
+                places.push(Place::exactly(Component::Adapter(endpoint.host, None)));
+                places.iter_mut().for_each(|place| place.penalty += ODD_SETTING);
+                places
+            }
             Scope::Adapter | Scope::Usage => adapters(Component::Adapter),
             Scope::Link | Scope::Load | Scope::Switch | Scope::Manager => Vec::new(),
         }

@@ -9,6 +9,7 @@ use crate::model::source::{Role, Source};
 use crate::model::topic::Topic;
 use crate::wire::async_event::AsyncEvent;
 use crate::wire::errno::Errno;
+use crate::wire::mad::subnet::SM_INFO;
 use crate::wire::opensm::{SmError, Trap};
 use crate::wire::status::WcStatus;
 use crate::wire::xid::{NONFATAL, Xid, XidClass};
@@ -161,7 +162,9 @@ fn of_management(signature: &Signature) -> Option<Kind> {
     let is_vendors = it.attr_id.is_some_and(|id| id.is_vendors());
     Some(match (signature.topic, it.outcome, it.trap) {
         (Topic::Request, Some(Outcome::Cancelled), _) => kind("management requests were cancelled", "The subnet manager pushed them out of its own full table. That says nothing about their paths.", rows![likely(&SM_OVERLOADED)]),
-        (Topic::Request, Some(Outcome::Refused), _) => kind("management requests were refused", "The node answered, so it and its path work. It lacks the attribute, or rejects the value.", rows![likely(&UNSUPPORTED_ATTRIBUTE), possible(&SM_STOPPED), rare(&SM_CONFIG)]),
+        // Only a running manager answers SMInfo, and only managers are asked for it.
+        (Topic::Request, Some(Outcome::Refused), _) if it.attr_id == Some(SM_INFO.id) => kind("another subnet manager's port refused to be polled", "The node answered, so it and its path work.", rows![likely(&SM_STOPPED), rare(&SM_CONFIG)]),
+        (Topic::Request, Some(Outcome::Refused), _) => kind("management requests were refused", "The node answered, so it and its path work. It lacks the attribute, or rejects the value.", rows![likely(&UNSUPPORTED_ATTRIBUTE), possible(&SM_CONFIG)]),
         (Topic::Request, ..) if is_vendors => kind("a vendor attribute got no answer", "Firmware answers or refuses an attribute. Silence means that a driver dropped it, or that the node or its path is down.", rows![likely(&VENDOR_MAD_DROPPED), possible(&SILENT_NODE)]),
         (Topic::JoinRefused, ..) if it.sm_error == Some(SmError(0x1b12)) => Kind { explains: rows![likely(&GROUP_RATE), possible(&PARTITION)], ..of_topic(Topic::JoinRefused) },
         (_, _, Some(Trap::LINK_STATE)) => kind("a switch's link went down or up", "The trap names the switch, and not its port.", rows![likely(&BAD_CABLE), possible(&HOST_REBOOTED)]).of(Changed),

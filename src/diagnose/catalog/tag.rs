@@ -12,10 +12,12 @@ pub enum Tag {
     LinkLocalGid,
     /// Every failure of the job is between adapters of different rails.
     AcrossRails,
-    /// The peer's own requests ran out of retries too.
-    PeerTimedOut,
+    /// The peer's ranks went on, and logged more than the flushes that one's death brings.
+    PeerRunning,
     /// The peer still logged for the job afterwards.
     PeerAlive,
+    /// The peer logged anything afterwards, and did not boot.
+    PeerUp,
     /// The peer started its driver soon afterwards.
     PeerRestarted,
     /// The vendor error that goes with ACS, in a job that uses GPU memory.

@@ -54,9 +54,9 @@ const WEIGHTS: &[Weight] = &[
     weight(Tag::LinkLocalGid, &WRONG_GID_INDEX, -3.5, "the job uses a link-local GID on RoCE"),
     weight(Tag::AcrossRails, &UNCONNECTED_RAILS, -4.0, ACROSS_RAILS),
     weight(Tag::AcrossRails, &WRONG_PAIRING, -2.5, ACROSS_RAILS),
-    weight(Tag::PeerTimedOut, &PEER_DIED, 3.0, "the peer reports timeouts of its own"),
-    weight(Tag::PeerTimedOut, &JOB_LIMIT, 3.0, "the peer reports timeouts of its own"),
-    weight(Tag::PeerAlive, &HOST_REBOOTED, 6.0, PEER_ALIVE),
+    weight(Tag::PeerRunning, &PEER_DIED, 3.0, "the peer's ranks went on running"),
+    weight(Tag::PeerRunning, &JOB_LIMIT, 3.0, "the peer's ranks went on running"),
+    weight(Tag::PeerUp, &HOST_REBOOTED, EXCLUDED, PEER_ALIVE),
     weight(Tag::PeerAlive, &HUNG_ADAPTER, 2.0, PEER_ALIVE),
     weight(Tag::PeerAlive, &GPU_PROGRAM_ERROR, 10.0, PEER_ALIVE),
     // The host's other ranks outlive one GPU.

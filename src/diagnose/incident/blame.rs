@@ -107,8 +107,10 @@ pub fn confidence<'a>(world: &'a World<'a>, finding: &Finding<'_, 'a>) -> Confid
     let [felt, shown] = [felt, shown].map(|all| all.iter().map(|(_, it)| it.signs).sum::<u64>());
     // Signs that may be from different days do not add up.
     let signs = if is_untimed(world, finding) { felt.max(shown) } else { felt + shown };
+    // The headline then names an event that may be of another day.
+    let is_guess = is_untimed(world, finding) && finding.lead().kind.nature <= Nature::Left;
     match ties(world, finding).len() {
-        0 if margin >= SURE && signs >= 2 => Confidence::High,
+        0 if margin >= SURE && signs >= 2 && !is_guess => Confidence::High,
         0..=MAX_TIES_FOR_MEDIUM => Confidence::Medium,
         _ => Confidence::Low,
     }

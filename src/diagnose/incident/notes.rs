@@ -12,7 +12,7 @@ use crate::diagnose::record::Record;
 use crate::diagnose::words::few;
 use crate::diagnose::world::World;
 use crate::diagnose::world::component::{Component, HostId};
-use crate::model::time::MAX_ZONE_OFFSET;
+use crate::model::time::{Clock, MAX_ZONE_OFFSET, SECOND};
 
 /// Says which hosts' failed traffic could not be followed through the topology.
 fn unmapped_note(world: &World<'_>, group: &Group<'_, '_>) -> Option<String> {
@@ -42,19 +42,22 @@ pub fn gpu_faults<'a>(findings: &[Finding<'_, 'a>]) -> GpuFaults<'a> {
     records.into_iter().map(|record| (record.host, record)).collect()
 }
 
-/// Points at a lost host's GPU fault that a wrong clock or zone may have kept from being its cause.
+/// Points at a lost host's GPU fault whose time does not fit, or is not known to.
 fn clock_note(finding: &Finding<'_, '_>, gpu_faults: &GpuFaults<'_>) -> Option<String> {
     let host = finding.part()?.host().filter(|_| finding.lead().kind.nature == Nature::Traffic)?;
     let record = gpu_faults.get(&host)?;
-    let is_near =
-        record.period?.is_followed_by(finding.period()?, (-MAX_ZONE_OFFSET, MAX_ZONE_OFFSET));
-    let (code, time) = (record.signature.failure()?.code?, record.tally.span?.first.shown());
-    (is_near != Some(false)).then(|| {
-        format!(
-            "It also logged Xid {code}, at {}. That is the cause only if the logs' clocks or zones differ.",
-            time.strftime("%b %-d %H:%M:%S")
-        )
-    })
+    let (code, time) = (record.signature.failure()?.code?, record.tally.span?.first);
+    let zones = (-MAX_ZONE_OFFSET, MAX_ZONE_OFFSET);
+    let condition = match record.period.zip(finding.period()) {
+        Some((xid, failure)) if xid.is_followed_by(failure, zones) == Some(false) => return None,
+        Some(_) => "the logs' clocks or zones differ",
+        None => "the job ran then",
+    };
+    let time = match time.clock {
+        Clock::Uptime => format!("{} s after boot", time.micros / SECOND),
+        _ => time.shown().strftime("%b %-d %H:%M:%S").to_string(),
+    };
+    Some(format!("It also logged Xid {code}, at {time}. That is the cause only if {condition}."))
 }
 
 pub fn of<'a>(

@@ -69,7 +69,7 @@ fn symptom<'a>(
     if kind.nature == Nature::Background {
         return Symptom::logged(kind, Site::Unplaced, records);
     }
-    let tags = tagger.tags(first);
+    let mut tags = tagger.tags(first);
     let is_roce = tags.has(Tag::Ethernet);
     let mut own = endpoint::reporter(world, first, is_roce);
     if first.signature.topic == Topic::PcieError {
@@ -81,6 +81,9 @@ fn symptom<'a>(
         Nature::Traffic => Site::Between(own, endpoint::peer(world, first, is_roce)),
         _ => Site::At(own),
     };
+    if let Site::Between(own, Some(peer)) = &site {
+        tags.set(Tag::InfiniBand, own.is_placed && peer.is_placed);
+    }
     let has_recovered =
         kind.nature == Nature::Down && tagger.has_recovered(records[records.len() - 1]);
     let mut symptom = Symptom { tags, ..Symptom::logged(kind, site, records) };

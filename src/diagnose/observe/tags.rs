@@ -8,7 +8,7 @@ use crate::diagnose::record::{Record, addressed_peer};
 use crate::diagnose::world::World;
 use crate::diagnose::world::component::{HostId, JobId};
 use crate::diagnose::world::map::rail;
-use crate::diagnose::world::timeline::SKEW;
+use crate::diagnose::world::timeline::{Period, SKEW, Scale};
 use crate::model::fact::Claim;
 use crate::model::source::{Role, Source};
 use crate::model::time::{MINUTE, Span, Stamp};
@@ -23,6 +23,8 @@ use crate::wire::{firmware, vendor_error};
 const START: i64 = 3 * MINUTE;
 /// A host that crashed is up again by then, unless somebody had to restart it.
 const RESTART: i64 = 15 * MINUTE;
+/// No server is back sooner after a crash.
+const SHORTEST_BOOT: i64 = 3 * MINUTE;
 
 /// What the start lines say for one host in one input.
 #[derive(Clone)]
@@ -66,9 +68,12 @@ impl Setup {
 pub struct Tagger<'a> {
     world: &'a World<'a>,
     setups: FxHashMap<(&'a str, Option<&'a str>), Setup>,
-    /// The last record that each host wrote for each job, and whether any was a timeout.
+    /// The last record that each host wrote for each job, and whether any since the job's
+    /// first timeout was no flush.
     last_words: FxHashMap<(JobId, HostId<'a>), (&'a Record<'a>, bool)>,
     across_rails: FxHashMap<JobId, bool>,
+    /// When each host logged, in order.
+    times: FxHashMap<(HostId<'a>, Scale<'a>), Vec<i64>>,
     /// The last time that each adapter's link came up.
     link_ups: FxHashMap<(HostId<'a>, Option<&'a str>), &'a Record<'a>>,
 }
@@ -139,6 +144,7 @@ impl<'a> Tagger<'a> {
         let mut last_words: FxHashMap<_, (&Record<'_>, bool)> = FxHashMap::default();
         let mut timeouts: FxHashMap<JobId, Vec<&Record<'_>>> = FxHashMap::default();
         let mut link_ups = FxHashMap::default();
+        let mut times: FxHashMap<_, Vec<i64>> = FxHashMap::default();
         for record in records {
             let signature = record.signature;
             if signature.topic == Topic::LinkUp
@@ -146,20 +152,29 @@ impl<'a> Tagger<'a> {
             {
                 link_ups.insert((record.host, record.device), record);
             }
+            // Slurm's word on a failed node is not that node's own.
+            if let Some(period) = record.period.filter(|_| signature.topic != Topic::NodeFailure) {
+                times.entry((record.host, period.scale)).or_default().push(period.last);
+            }
             let is_timeout = record.stage() == Stage::Timeout;
             if is_timeout {
                 timeouts.entry(record.job).or_default().push(record);
             }
             if matches!(record.signature.source.role(), Role::Job | Role::Service) {
                 let known = last_words.entry((record.job, record.host)).or_insert((record, false));
-                *known = (record, known.1 || is_timeout);
+                *known = (
+                    record,
+                    known.1 || record.stage() != Stage::Flush && timeouts.contains_key(&record.job),
+                );
             }
         }
+        times.values_mut().for_each(|times| times.sort_unstable());
         let across_rails = timeouts.iter().map(|(job, it)| (*job, is_across_rails(world, it)));
         Self {
             world,
             setups: FxHashMap::default(),
             last_words,
+            times,
             link_ups,
             across_rails: across_rails.collect(),
         }
@@ -177,15 +192,19 @@ impl<'a> Tagger<'a> {
     fn add_peer(&self, tags: &mut Tags, record: &Record<'a>) {
         let Some(peer) = record.peer.filter(|peer| *peer != record.host) else { return };
         let timeline = &self.world.timeline;
-        if let Some((last, has_timed_out)) = self.last_words.get(&(record.job, peer)) {
+        if let Some((last, is_running)) = self.last_words.get(&(record.job, peer)) {
             // A timeout comes some seconds after the fault, so a line just before it is later too.
             let delay = (-SKEW, Stage::Timeout.delay());
             let is_later = record
                 .period
                 .zip(last.period)
                 .is_none_or(|(own, last)| own.is_followed_by(last, delay) != Some(false));
+            let is_after = |(own, last): (Period<'_>, Period<'_>)| {
+                own.is_followed_by(last, (0, delay.1)) == Some(true)
+            };
+            tags.set(Tag::PeerUp, record.period.zip(last.period).is_some_and(is_after));
             tags.set(Tag::PeerAlive, is_later);
-            tags.set(Tag::PeerTimedOut, is_later && *has_timed_out);
+            tags.set(Tag::PeerRunning, is_later && *is_running);
         }
         let (HostId::Named(name), Some(period)) = (peer, record.period) else { return };
         let is_restart = |claim: &Claim| {
@@ -193,7 +212,14 @@ impl<'a> Tagger<'a> {
             let boot = timeline.period(Span::at(*time), name);
             period.is_followed_by(boot, (-MINUTE, RESTART)) == Some(true)
         };
-        tags.set(Tag::PeerRestarted, self.world.facts.of_host(name).any(is_restart));
+        let has_restarted = self.world.facts.of_host(name).any(is_restart);
+        let logged = self.times.get(&(peer, period.scale)).map_or(&[][..], Vec::as_slice);
+        let next = logged.get(logged.partition_point(|time| *time <= period.first));
+        tags.set(Tag::PeerRestarted, has_restarted);
+        tags.set(
+            Tag::PeerUp,
+            !has_restarted && next.is_some_and(|time| time - period.first < SHORTEST_BOOT),
+        );
     }
 
     pub fn tags(&mut self, record: &Record<'a>) -> Tags {

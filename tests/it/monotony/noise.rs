@@ -114,11 +114,7 @@ impl Noise {
             }
             Kind::LinkFlap => {
                 logs.kernel(time, host, "mlx5_core 0000:5e:00.0 ib0: Link down");
-                logs.syslog(
-                    time + 8.seconds(),
-                    host,
-                    "kernel: mlx5_core 0000:5e:00.0 ib0: Link up",
-                );
+                logs.kernel(time + 8.seconds(), host, "mlx5_core 0000:5e:00.0 ib0: Link up");
             }
             Kind::HarmlessXid(number) => logs.xid(FAILED_AT - 20.seconds(), host, number),
             Kind::HealthyJob => {
