@@ -8,10 +8,12 @@ pub mod hex;
 pub mod hostlist;
 mod identify;
 pub mod input;
+mod line;
 pub mod log;
 mod managers;
 mod pair;
 mod pattern;
+mod prefilter;
 mod tool;
 pub mod window;
 

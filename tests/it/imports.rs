@@ -1,4 +1,4 @@
-//! No files under `src/diagnose` import each other in a circle.
+//! No files under `src/` import each other in a circle.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -84,8 +84,8 @@ fn circles(imports: &Imports) -> BTreeSet<Vec<String>> {
     };
     let reach: BTreeMap<_, _> = imports.keys().map(|file| (file, reached_from(file))).collect();
     let circle_of = |file: &Module| -> Vec<String> {
-        let both_ways = reach[file].iter().filter(|other| reach[**other].contains(file));
-        both_ways.map(|other| other.join("::")).collect()
+        let mutual = reach[file].iter().filter(|other| reach[**other].contains(file));
+        mutual.map(|other| other.join("::")).collect()
     };
     imports.keys().map(circle_of).filter(|circle| !circle.is_empty()).collect()
 }
@@ -97,8 +97,8 @@ fn library() -> BTreeMap<Module, String> {
     let (mut files, mut pending) = (BTreeMap::new(), vec![Module::new()]);
     while let Some(module) = pending.pop() {
         let stem = src.join(module.join("/"));
-        let places = [stem.join("lib.rs"), stem.join("mod.rs"), stem.with_extension("rs")];
-        let source = places.iter().find_map(|it| std::fs::read_to_string(it).ok()).unwrap();
+        let names = [stem.join("lib.rs"), stem.join("mod.rs"), stem.with_extension("rs")];
+        let source = names.iter().find_map(|it| std::fs::read_to_string(it).ok()).unwrap();
         for found in declaration.captures_iter(&source).filter(|found| found.get(1).is_none()) {
             pending.push([&module[..], &[found[2].to_owned()]].concat());
         }
@@ -108,11 +108,10 @@ fn library() -> BTreeMap<Module, String> {
 }
 
 #[test]
-fn no_files_of_diagnose_import_each_other_in_a_circle() {
+fn no_files_import_each_other_in_a_circle() {
     let imports = imports(&library());
     assert!(imports[&vec!["diagnose".to_owned()]].len() > 1, "the imports were not found");
-    let mut circles = circles(&imports);
-    circles.retain(|circle| circle.iter().any(|file| file.starts_with("diagnose")));
+    let circles = circles(&imports);
     assert!(circles.is_empty(), "{circles:#?}");
 }
 

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 
 pub use self::kind::Kind;
-use self::replace::Readers;
+use self::replace::{Readers, folder_of};
 
 /// Linux follows no more links in one path.
 const MAX_LINKS: usize = 40;
@@ -34,10 +34,6 @@ enum Target {
         path: PathBuf,
         old: Option<Metadata>,
     },
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 impl Destination {

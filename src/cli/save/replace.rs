@@ -68,13 +68,17 @@ fn give_name(mut file: &File, name: &Path, readers: &Readers) -> io::Result<()> 
     fill().inspect_err(|_| drop(std::fs::remove_file(name)))
 }
 
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// The file has no name while it is written, so it vanishes however the process ends.
 pub fn file(
     path: &Path,
     readers: &Readers,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    let folder = super::folder_of(path);
+    let folder = folder_of(path);
     let mut out = BufWriter::new(tempfile::tempfile_in(folder)?);
     write(&mut out)?;
     let file = out.into_inner()?;

@@ -1,27 +1,20 @@
 //! A subnet as one scan or one tool saw it.
 
-mod tables;
+mod node;
+mod port;
 
 use serde::{Deserialize, Serialize};
-use serde_with::skip_serializing_none;
 
-use self::tables::{Nodes, Ports};
-use super::counters::Counters;
+use self::node::Nodes;
+pub use self::node::{NO_ROUTE, Node, NodeKind};
+pub use self::port::{Port, PortId, PortState};
+use super::InputName;
 use super::time::Stamp;
-use super::{InputName, Name};
 use crate::wire::id::{DrPath, Guid, Lid};
-use crate::wire::rate::{Rate, Rates};
+use crate::wire::rate::Rate;
 
 /// A subnet has fewer unicast LIDs than this, and so fewer nodes.
 pub const MAX_NODES: usize = 0xc000;
-/// In a forwarding table, a LID that has no route.
-pub const NO_ROUTE: u8 = 0xff;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct PortId {
-    pub node: Guid,
-    pub port: u8,
-}
 
 /// A cable. Its ends are in order, so that it is the same from both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,91 +27,6 @@ impl Link {
 
     pub fn ends(self) -> [PortId; 2] {
         self.0
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NodeKind {
-    Adapter,
-    Switch,
-    Router,
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum PortState {
-    Down,
-    Init,
-    Armed,
-    Active,
-}
-
-impl PortState {
-    /// Of PortInfo's code. 5 is sysfs's "active, deferred".
-    pub fn of_code(code: u64) -> Option<Self> {
-        [Self::Down, Self::Init, Self::Armed, Self::Active, Self::Active]
-            .get(code.checked_sub(1)? as usize)
-            .copied()
-    }
-
-    /// Of any tool's word for it.
-    pub fn named(word: &str) -> Option<Self> {
-        let word = word.to_ascii_lowercase();
-        let states = [
-            ("dow", Self::Down),
-            ("dwn", Self::Down),
-            ("ini", Self::Init),
-            ("arm", Self::Armed),
-            ("act", Self::Active),
-        ];
-        states
-            .into_iter()
-            .find(|(start, _)| word.trim_start_matches("port_").starts_with(start))
-            .map(|(_, state)| state)
-    }
-}
-
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Port {
-    pub guid: Option<Guid>,
-    /// A switch has its LID on port 0.
-    pub lid: Option<Lid>,
-    pub lmc: Option<u8>,
-    pub peer: Option<PortId>,
-    pub state: Option<PortState>,
-    pub rate: Option<Rate>,
-    pub enabled: Option<Rates>,
-    /// Those that are zero may be left out.
-    pub counters: Option<Counters>,
-    /// An earlier reading of the same scan.
-    pub counters_before: Option<Counters>,
-}
-
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Node {
-    pub kind: Option<NodeKind>,
-    pub description: Option<Name>,
-    pub device_id: Option<u16>,
-    pub ports: Ports,
-    /// A switch's exit port for each LID.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub routes: Vec<u8>,
-}
-
-impl Node {
-    pub fn is_switch(&self) -> bool {
-        self.kind == Some(NodeKind::Switch)
-    }
-
-    pub fn set_route(&mut self, lid: Lid, port: u8) {
-        let lid = usize::from(lid.0);
-        self.routes.resize(self.routes.len().max(lid + 1), NO_ROUTE);
-        self.routes[lid] = port;
     }
 }
 

@@ -7,12 +7,9 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::window::Period;
-use super::{Key, LogEvidence, Tally};
+use super::{Fingerprint, Key, LogEvidence, Tally};
 use crate::model::InputName;
 use crate::model::time::{SECOND, Span, Stamp};
-
-/// A hash of an input's start, and its number of lines. Copies of a file agree in it.
-pub type Fingerprint = (u64, u64);
 
 /// What two tallies of like records share only if they count the same ones.
 #[derive(PartialEq, Eq, Hash)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hash_of;
+use super::hash::hash_of;
 use crate::model::InputName;
 use crate::model::fact::{Claim, Fact};
 use crate::model::time::Stamp;

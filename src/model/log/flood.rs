@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::hash::hash_of;
+use super::key::Key;
 use super::window::Period;
-use super::{Key, hash_of};
 use crate::model::InputName;
 
 /// This many like records from one host in a minute are a flood. IPoIB logs at most 600.

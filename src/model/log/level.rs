@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::hash::hash_of;
+use super::key::Key;
 use super::loss::Loss;
 use super::window::Width;
-use super::{Key, hash_of};
 use crate::model::time::{DAY, HOUR};
 
 #[derive(Clone, Copy, Debug)]

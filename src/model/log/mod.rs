@@ -3,6 +3,8 @@
 mod copies;
 mod facts;
 mod flood;
+mod hash;
+mod key;
 mod kind;
 mod level;
 mod loss;
@@ -14,20 +16,19 @@ mod window;
 
 use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
-use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
-pub use self::copies::Fingerprint;
 pub use self::facts::Facts;
 use self::flood::FloodMeter;
-use self::kind::{Kind, Priority};
+pub use self::key::Key;
+use self::kind::Priority;
 pub use self::loss::Loss;
 use self::shed::Plan;
-use self::window::{Period, Width};
+use self::window::Period;
 use super::InputName;
-use super::event::{Event, Instance, Signature};
+use super::event::{Event, Instance};
 use super::fact::Fact;
 use super::time::Span;
 
@@ -36,38 +37,8 @@ const MAX_GROUPS: usize = 50_000;
 /// How many lines that were not understood are kept to be shown.
 pub const MAX_UNKNOWN_SAMPLES: usize = 50;
 
-/// A hash that is the same in every run, and even enough to draw samples by.
-fn hash_of(value: &impl Hash) -> u64 {
-    // Fx alone leaves like names too alike, so one round of SplitMix64 follows.
-    let hash = FxBuildHasher.hash_one(value);
-    (hash ^ (hash >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9)
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key {
-    pub signature: Signature,
-    pub input: Option<InputName>,
-    period: Period,
-    is_relayed: bool,
-    /// What was shed. From `Loss::Peer` on, the count may be that of many ends together.
-    pub loss: Loss,
-    /// Whether these routine records came in a flood from one host, whatever was shed since.
-    pub is_flood: bool,
-}
-
-impl Key {
-    fn kind(&self) -> Kind {
-        let mut kind = Kind::of(&self.signature);
-        if self.is_flood {
-            kind.priority = Priority::Error;
-        }
-        kind
-    }
-
-    fn window(&self, width: Width) -> Period {
-        width.window(self.period, self.input.as_deref())
-    }
-}
+/// A hash of an input's start, and its number of lines. Copies of a file agree in it.
+pub type Fingerprint = (u64, u64);
 
 /// The records of one key.
 #[derive(Clone, Debug, PartialEq, Eq)]

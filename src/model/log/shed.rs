@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Key;
+use super::key::Key;
 use super::kind::{Kind, Priority};
 use super::level::Level;
 use super::window::{Period, Width};

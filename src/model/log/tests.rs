@@ -3,8 +3,9 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::kind::Kind;
 use super::*;
-use crate::model::event::{Completion, Detail, Failure};
+use crate::model::event::{Completion, Detail, Failure, Signature};
 use crate::model::fact::Claim;
 use crate::model::source::Source;
 use crate::model::time::{Clock, DAY, HOUR, MINUTE, Stamp};

@@ -1,6 +1,6 @@
 //! The stretches of time within which records are counted together.
 
-use super::hash_of;
+use super::hash::hash_of;
 use crate::model::time::{Clock, DAY, HOUR, MINUTE, Stamp};
 
 /// When the records of a key were written.

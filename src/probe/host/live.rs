@@ -7,7 +7,8 @@ use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
-use super::sysfs::{text, verbs_file};
+use super::files::text;
+use super::sysfs::verbs_file;
 use crate::model::host::{Host, Obstacle};
 use crate::model::unread::{ACS_SETTINGS, ETHERNET_COUNTERS, QUEUE_PAIR_OWNERS};
 use crate::wire::adapter::LinkLayer;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::sysfs::{bytes, leading, text};
+use super::files::{bytes, leading, text};
 use crate::model::host::{Device, PcieLink};
 use crate::wire::adapter::DeviceName;
 

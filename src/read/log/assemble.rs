@@ -5,8 +5,8 @@ use std::mem::{replace, take};
 
 use rustc_hash::FxHashSet;
 
-use super::Item;
 use super::fragment::{Fragment, Fragments, LastRow, Part};
+use super::item::Item;
 use super::touching::KnownHosts;
 use crate::model::fact::Fact;
 use crate::model::source::Source;

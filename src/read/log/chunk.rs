@@ -7,13 +7,11 @@ use std::sync::LazyLock;
 use memchr::{memchr2, memchr3, memrchr2};
 use regex::bytes::Regex;
 
+use crate::read::line::{AHEAD, BEHIND, count_lines};
 use crate::read::tool::own_report;
 
 /// A longer line is no log line, and is skipped.
 pub const MAX_LINE: usize = 1 << 20;
-/// How much before its start, and after its end, the reading of a line may depend on.
-pub const BEHIND: usize = 2048;
-pub const AHEAD: usize = 8192;
 
 /// Some lines, with enough around them that no result depends on where chunks end.
 #[derive(Default)]
@@ -76,10 +74,6 @@ pub fn clean(lines: &mut [u8]) -> usize {
         }
         from = litter.end;
     }
-}
-
-pub fn count_lines(text: &[u8]) -> u64 {
-    bytecount::count(text, b'\n') as u64
 }
 
 /// Cuts one stream into chunks.

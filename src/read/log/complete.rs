@@ -1,12 +1,13 @@
 //! A match, with its clauses and its origin, as a fragment.
 
 use super::fragment::{Fragment, Fragments, Part};
-use super::line::Line;
-use super::matching::{MAX_RECORD, Match};
+use super::grammar::MAX_RECORD;
+use super::matching::Match;
 use super::origin::{self, Origin};
 use super::sample::Sample;
 use crate::model::fact::Fact;
 use crate::model::topic::Topic;
+use crate::read::line::Line;
 use crate::read::pair::holds;
 use crate::read::pattern::rule::Meaning;
 use crate::read::pattern::template::JOINT;

@@ -3,12 +3,13 @@
 
 use bstr::ByteSlice;
 
-use super::Item;
-use super::chunk::{Chunk, count_lines};
+use super::chunk::Chunk;
+use super::item::Item;
 use crate::model::fact::{Claim, Fact};
 use crate::model::time::{DAY, Stamp};
 use crate::read::carrier::Carrier;
 use crate::read::cursor::name;
+use crate::read::line::count_lines;
 
 /// Only the lines within this many bytes of the end are looked at. The last chunk has more.
 const TAIL: usize = 4096;

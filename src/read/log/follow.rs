@@ -2,11 +2,12 @@
 
 use memchr::{memchr2, memrchr2};
 
-use super::Item;
 use super::assemble::Assembler;
-use super::chunk::{AHEAD, BEHIND, Chunk, MAX_LINE, clean, count_lines};
+use super::chunk::{Chunk, MAX_LINE, clean};
 use super::fragment::Fragments;
+use super::item::Item;
 use super::scan::Scanner;
+use crate::read::line::{AHEAD, BEHIND, count_lines};
 
 /// Takes a log in whatever pieces it arrives.
 #[derive(Default)]

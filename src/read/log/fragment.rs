@@ -1,13 +1,13 @@
 //! What one line gives, before lines are joined into records.
 
+use super::item::Item;
+use super::row::Row;
 use crate::model::Name;
 use crate::model::fact::Fact;
 use crate::model::time::Stamp;
 use crate::read::pattern::draft::Draft;
 use crate::read::pattern::rule::Rule;
 use crate::read::tool::Sighting;
-
-use super::row::Row;
 
 /// A line's match of a rule.
 pub struct Part {
@@ -38,7 +38,7 @@ pub enum Fragment {
     LastRow(LastRow),
     Fact(Fact),
     Unknown(String),
-    Relayed(Box<super::Item>),
+    Relayed(Box<Item>),
 }
 
 /// Fragments in order, each with the number of its line.

@@ -4,13 +4,16 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-use super::matching::{MAX_RECORD, near};
-use super::prefilter::{Prefilter, WINDOW};
+use super::relay;
 use crate::model::source::Source;
 use crate::read::dialect;
 use crate::read::pattern::header::writers;
 use crate::read::pattern::rule::{Dialect, Rule};
+use crate::read::prefilter::{Prefilter, WINDOW};
 use crate::read::tool::{self, ToolId};
+
+/// How far from its start a record's clauses and marks are looked for.
+pub const MAX_RECORD: usize = 1024;
 
 /// The rows of a CQE dump hold these, or follow a row that does.
 const ROW_SIGNS: [&[u8]; 6] = [
@@ -77,7 +80,7 @@ pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     let prefilter = Prefilter::new(
         starts
             .chain(ROW_SIGNS.map(|text| (text, Sign::Row)))
-            .chain(super::relay::SIGNS.map(|text| (text, Sign::Stored)))
+            .chain(relay::SIGNS.map(|text| (text, Sign::Stored)))
             .chain(tool::long_hints().map(|(text, tool)| (text, Sign::Tool(tool)))),
     );
     Grammar { dialects, prefilter }
@@ -96,6 +99,11 @@ static MARKS: LazyLock<(AhoCorasick, Vec<(&Dialect, bool)>)> = LazyLock::new(|| 
     let finder = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(marks);
     (finder.expect("the marks are few and short"), owners)
 });
+
+/// The part of `text` within `MAX_RECORD` of `place`.
+pub fn near(text: &[u8], place: usize) -> &[u8] {
+    &text[place.saturating_sub(MAX_RECORD)..text.len().min(place + MAX_RECORD)]
+}
 
 /// What the marks in a line tell.
 pub struct Marks {

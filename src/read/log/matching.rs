@@ -2,15 +2,12 @@
 
 use bstr::ByteSlice;
 
-use super::grammar::{RuleId, Sign};
-use super::prefilter::{Hit, WINDOW};
+use super::grammar::{MAX_RECORD, RuleId, Sign, near};
 use crate::read::pair::holds;
 use crate::read::pattern::draft::Draft;
 use crate::read::pattern::rule::{Dialect, Meaning};
 use crate::read::pattern::template::JOINT;
-
-/// How far from its start a record's clauses and marks are looked for.
-pub const MAX_RECORD: usize = 1024;
+use crate::read::prefilter::{Hit, WINDOW};
 
 const NEAR_BREAK: usize = 12;
 
@@ -21,10 +18,6 @@ pub struct Match {
     pub id: RuleId,
     pub dialect: &'static Dialect,
     pub draft: Draft,
-}
-
-pub fn near(text: &[u8], place: usize) -> &[u8] {
-    &text[place.saturating_sub(MAX_RECORD)..text.len().min(place + MAX_RECORD)]
 }
 
 /// Lists the places in `text` where a rule may match, in order. The places of `hits` are `base` too high.

@@ -9,12 +9,11 @@ pub mod follow;
 mod fragment;
 mod glue;
 mod grammar;
-pub(super) mod line;
+mod item;
 mod matching;
 mod origin;
 mod own_line;
 mod parse;
-mod prefilter;
 mod relay;
 mod row;
 mod sample;
@@ -32,66 +31,17 @@ use rustc_hash::FxBuildHasher;
 
 use self::assemble::Assembler;
 pub use self::assemble::WINDOW_LINES;
-use self::chunk::{AHEAD, Chunk, Chunker};
-pub use self::chunk::{MAX_LINE, clean, count_lines};
+use self::chunk::{Chunk, Chunker};
+pub use self::chunk::{MAX_LINE, clean};
 use self::ending::Ending;
 use self::fragment::Fragments;
-pub(super) use self::prefilter::WINDOW;
+pub use self::item::Item;
 use self::scan::Scanner;
 pub use self::secret::masked;
 use crate::model::InputName;
-use crate::model::event::Event;
 use crate::model::evidence::Evidence;
-use crate::model::fact::{Claim, Fact};
-use crate::model::time::Stamp;
+use crate::read::line::AHEAD;
 use crate::read::tool::Tools;
-
-/// Something that a log holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(clippy::large_enum_variant, reason = "nearly all are events")]
-pub enum Item {
-    Event(Event),
-    Fact {
-        line: u64,
-        fact: Fact,
-    },
-    /// A line that looks like an RDMA error, and was not understood.
-    Unknown {
-        line: u64,
-        text: String,
-    },
-    /// A line of `events`, with the input that it first came from.
-    Relayed(InputName, Box<Item>),
-}
-
-impl Item {
-    /// Where it starts in its input, from 1.
-    pub fn line(&self) -> u64 {
-        match self {
-            Self::Event(event) => event.instance.line,
-            Self::Fact { line, .. } | Self::Unknown { line, .. } => *line,
-            Self::Relayed(_, item) => item.line(),
-        }
-    }
-
-    pub fn time_mut(&mut self) -> Option<&mut Stamp> {
-        match self {
-            Self::Event(event) => event.instance.time.as_mut(),
-            Self::Fact {
-                fact:
-                    Fact {
-                        claim:
-                            Claim::JobStart { time }
-                            | Claim::DriverStart { time }
-                            | Claim::LogEnd { time },
-                        ..
-                    },
-                ..
-            } => Some(time),
-            _ => None,
-        }
-    }
-}
 
 /// How the work is shared out. It never changes the result.
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::glue::{MAX_PREFIX, Prefix, last_bytes};
-use super::matching::MAX_RECORD;
+use super::grammar::MAX_RECORD;
 use crate::model::Name;
 use crate::model::time::Stamp;
 use crate::read::carrier::Carrier;

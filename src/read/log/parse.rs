@@ -7,19 +7,19 @@ use bstr::ByteSlice;
 
 use super::complete::complete;
 use super::fragment::{Fragment, Fragments, LastRow};
-use super::grammar::{GRAMMAR, Marks, RuleId, Sign};
-use super::line::Line;
-use super::matching::{MAX_RECORD, Match, find_matches, find_starts, near};
+use super::grammar::{GRAMMAR, MAX_RECORD, Marks, RuleId, Sign, near};
+use super::matching::{Match, find_matches, find_starts};
 use super::origin::Origin;
-use super::prefilter::{Hit, Room, WINDOW};
 use super::{own_line, row, sample};
 use crate::read::carrier::{Carrier, json};
 use crate::read::cursor::name;
+use crate::read::line::Line;
 use crate::read::pattern::draft::Draft;
 use crate::read::pattern::header::writers;
 use crate::read::pattern::rule::Meaning;
 use crate::read::pattern::template::JOINT;
 use crate::read::pattern::trouble::speaks_of_trouble;
+use crate::read::prefilter::{Hit, Room, WINDOW};
 
 /// What the prefilter found in a line, if it has searched that. Places count as the line's range does.
 pub type Hits<'a> = Option<&'a [Hit<Sign>]>;

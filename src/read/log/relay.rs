@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::Item;
 use super::fragment::Fragment;
+use super::item::Item;
 use crate::model::InputName;
 use crate::model::event::Event;
 use crate::model::fact::Fact;

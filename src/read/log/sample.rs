@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::Item;
+use super::item::Item;
 use super::secret::{self, masked};
 use crate::model::event::Detail;
 use crate::read::pattern::draft::Draft;

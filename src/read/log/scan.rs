@@ -4,15 +4,15 @@ use std::hash::Hasher;
 
 use rustc_hash::{FxHashSet, FxHasher};
 
-use super::chunk::{BEHIND, Chunk, count_lines};
+use super::chunk::Chunk;
 use super::fragment::Fragments;
 use super::grammar::{GRAMMAR, Sign};
-use super::line::{Line, SHORT};
 use super::parse::LineParser;
-use super::prefilter::{Hit, Room, WINDOW};
 use crate::read::cursor::Cursor;
+use crate::read::line::{BEHIND, Line, SHORT, count_lines};
 use crate::read::pattern::rule::Meaning;
 use crate::read::pattern::trouble::speaks_of_trouble;
+use crate::read::prefilter::{Hit, Room, WINDOW};
 use crate::read::tool;
 
 const MAX_REMEMBERED: usize = 1 << 16;

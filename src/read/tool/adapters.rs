@@ -2,10 +2,15 @@
 
 use std::net::Ipv6Addr;
 
-use super::*;
+use super::found::Found;
+use super::line::Line;
+use super::listing::Listing;
+use super::parse::{lid, parsed, pattern};
+use super::reader::{Sign, Tool};
 use crate::model::fabric::PortState;
 use crate::model::host::{Gid, HostPort};
 use crate::wire::adapter::LinkLayer;
+use crate::wire::id::Guid;
 
 pub const SIGN: Sign = Sign {
     pattern: r"CA:? '[^'\n]+'\s*$|Infiniband device '|hca_id:\s|state:\s+PORT_",

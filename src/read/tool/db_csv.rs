@@ -1,9 +1,14 @@
 //! `ibdiagnet2.db_csv`: the sections of nodes, ports, links and counters. NVIDIA publishes no
 //! layout, so columns are found by the names that public parsers use.
 
-use super::*;
-use crate::model::fabric::PortState;
+use super::end::End;
+use super::found::Found;
+use super::line::Line;
+use super::parse::lid;
+use super::reader::{Sign, Tool};
+use crate::model::fabric::{Fabric, NodeKind, PortId, PortState};
 use crate::wire::counter::Counter;
+use crate::wire::id::Guid;
 use crate::wire::number;
 
 pub const SIGN: Sign = Sign {

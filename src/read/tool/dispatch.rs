@@ -4,13 +4,19 @@
 //! a log costs the readers nothing, and output is found wherever it stands.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
+use bstr::ByteSlice;
+
+use super::found::{Found, MAX_LISTINGS};
+use super::line::Line;
 use super::prompt::Speaker;
-use super::recognise::{Start, TOOLS};
-use super::*;
+use super::reader::Tool;
+use super::recognise::{Sighting, Start, TOOLS, ToolId};
 use crate::model::evidence::Evidence;
 use crate::model::{InputName, Name};
 use crate::read::carrier::Carrier;
+use crate::read::line::{self, count_lines};
 
 /// How many bytes before a sign its tool's prompt, headings and comments may start.
 pub const LEAD: usize = 1536;
@@ -107,9 +113,9 @@ impl<'a> Tools<'a> {
             if self.are_asleep() {
                 self.speaker = Speaker::default();
                 let Some(next) = sightings.get(woken) else { return hidden };
-                let start = log::line::Line::start_from(text, next.start.saturating_sub(LEAD));
+                let start = line::Line::start_from(text, next.start.saturating_sub(LEAD));
                 let start = start.clamp(offset, own.end);
-                number += log::count_lines(&text[offset..start]);
+                number += count_lines(&text[offset..start]);
                 offset = start;
             }
             if offset >= own.end {
@@ -119,7 +125,7 @@ impl<'a> Tools<'a> {
                 let patience = &mut self.tools[next.tool.index()].patience;
                 (*patience, woken) = (MAX_FOREIGN_LINES, woken + 1);
             }
-            let line = log::line::Line::around(text, offset);
+            let line = line::Line::around(text, offset);
             let count = sightings.iter().take_while(|it| it.start <= offset).count();
             let here = sightings.split_off(..count).unwrap_or_default();
             woken -= count;
@@ -134,7 +140,7 @@ impl<'a> Tools<'a> {
     }
 
     /// Returns whether the line is to be hidden.
-    fn line(&mut self, raw: &log::line::Line<'_>, number: u64, sightings: &[Sighting]) -> bool {
+    fn line(&mut self, raw: &line::Line<'_>, number: u64, sightings: &[Sighting]) -> bool {
         let carrier = Carrier::peel(raw.bytes());
         let text = &carrier.message.trim_ascii().to_str_lossy();
         let host = carrier.host.and_then(|host| host.to_str().ok());

@@ -1,10 +1,15 @@
 //! `perfquery` and `smpquery`: a heading, then `Name:.....value` lines.
 
-use super::*;
-use crate::model::fabric::{Port, PortState, Reading};
+use super::end::{End, kind};
+use super::found::{Found, MAX_LISTINGS};
+use super::line::Line;
+use super::parse::{group, lid, parsed, pattern};
+use super::reader::{Sign, Tool};
+use crate::model::fabric::{Fabric, Port, PortState, Reading};
 use crate::wire::counter::Counter;
+use crate::wire::id::Lid;
 use crate::wire::number;
-use crate::wire::rate::Speed;
+use crate::wire::rate::{Rate, Speed};
 
 pub const SIGN: Sign = Sign {
     pattern: r"# [A-Za-z ]+(counters|info): (Lid \d|DR path)",

@@ -1,7 +1,13 @@
 //! Forwarding tables: `ibroute`, `dump_fts`, and OpenSM's `opensm-lfts.dump`.
 
-use super::*;
+use super::end::End;
+use super::found::Found;
+use super::line::Line;
+use super::parse::{group, lid, parsed, pattern};
+use super::reader::{Sign, Tool};
+use crate::model::fabric::{Fabric, NodeKind};
 use crate::read::cursor::Cursor;
+use crate::wire::id::{Guid, Lid};
 
 pub const SIGN: Sign = Sign { pattern: r"Unicast lids \[", hints: &["unicast lids ["] };
 

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Line;
-use super::listing::name_by_path;
+use super::line::Line;
 use crate::model::evidence::{Evidence, Problem};
 use crate::model::fabric::{Fabric, MAX_NODES};
 use crate::model::host::Host;
@@ -14,6 +13,11 @@ use crate::wire::number::grouped;
 pub const MAX_DEVICES: usize = 2048;
 /// Of fabrics, of hosts and of single ports, each over all inputs.
 pub const MAX_LISTINGS: usize = 200_000;
+
+/// What stands for the host of output that names none. No host's name has a slash.
+pub fn name_by_path(path: &str) -> String {
+    if path.contains('/') { path.to_owned() } else { format!("./{path}") }
+}
 
 /// Where the tools put what they read.
 pub struct Found<'a> {

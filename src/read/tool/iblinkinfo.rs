@@ -2,9 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::*;
-use crate::model::fabric::PortState;
-use crate::wire::rate::Speed;
+use super::end::{End, kind};
+use super::found::Found;
+use super::line::Line;
+use super::parse::{group, lid, parsed, pattern};
+use super::reader::{Sign, Tool};
+use crate::model::fabric::{Fabric, NodeKind, PortId, PortState};
+use crate::wire::id::{Guid, Lid};
+use crate::wire::rate::{Rate, Speed};
 
 pub const SIGN: Sign = Sign { pattern: r"\d\[ *\d*\] ==\(", hints: &["==("] };
 

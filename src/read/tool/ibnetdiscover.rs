@@ -2,9 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::*;
+use bstr::ByteSlice;
+
+use super::end::{End, kind};
+use super::found::Found;
+use super::line::Line;
+use super::parse::{group, lid, parsed, pattern};
+use super::reader::{Sign, Tool};
+use crate::model::fabric::{Fabric, PortId};
 use crate::read::carrier::clock;
 use crate::read::cursor::Cursor;
+use crate::wire::id::Guid;
 
 pub const SIGN: Sign = Sign {
     pattern: r#"(Switch|Ca|Rt)\s*\d+\s*"[SHR]-\w+"|# Topology file: generated on "#,

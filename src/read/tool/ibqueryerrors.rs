@@ -1,6 +1,11 @@
 //! `ibqueryerrors`.
 
-use super::*;
+use super::end::End;
+use super::found::Found;
+use super::line::Line;
+use super::parse::{parsed, pattern};
+use super::reader::{Sign, Tool};
+use crate::model::fabric::{Fabric, NodeKind, PortId};
 
 pub const SIGN: Sign = Sign {
     pattern: r#"GUID 0x[0-9a-f]+ port \w+: \[|Errors for (0x[0-9a-f]+ )?""#,

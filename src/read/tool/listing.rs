@@ -2,13 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::*;
+use super::found::{Found, MAX_DEVICES, MAX_LISTINGS};
+use super::line::Line;
 use crate::model::host::{Device, Host};
-
-/// What stands for the host of output that names none. No host's name has a slash.
-pub fn name_by_path(path: &str) -> String {
-    if path.contains('/') { path.to_owned() } else { format!("./{path}") }
-}
 
 #[derive(Default)]
 pub struct Listing {

@@ -1,6 +1,10 @@
 //! `mlxlink`: its counters, bit error rates and module readings.
 
-use super::*;
+use super::found::Found;
+use super::line::Line;
+use super::listing::Listing;
+use super::parse::pattern;
+use super::reader::{Sign, Tool};
 use crate::model::counters::keep_highest;
 
 pub const SIGN: Sign = Sign {

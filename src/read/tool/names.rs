@@ -2,7 +2,12 @@
 
 use std::net::IpAddr;
 
-use super::*;
+use bstr::ByteSlice;
+
+use super::found::Found;
+use super::line::Line;
+use super::parse::{parsed, pattern};
+use super::reader::{Sign, Tool};
 use crate::model::fabric::MAX_NODES;
 use crate::model::fact::{Claim, Fact};
 use crate::read::cursor::{is_name_byte, name};

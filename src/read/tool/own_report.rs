@@ -1,6 +1,11 @@
 //! ibwhy's own reports. They quote evidence, and often lie beside it or at the end of a job's log.
 
-use super::*;
+use bstr::ByteSlice;
+
+use super::found::Found;
+use super::line::Line;
+use super::parse::pattern;
+use super::reader::{Sign, Tool};
 use crate::read::carrier::Carrier;
 
 pub const SIGN: Sign = Sign {

@@ -1,6 +1,11 @@
 //! `ibnetdiscover --ports`, which names adapters by their ports' GUIDs.
 
-use super::*;
+use super::end::{End, kind};
+use super::found::Found;
+use super::line::Line;
+use super::parse::{group, lid, parsed, pattern};
+use super::reader::{Sign, Tool};
+use crate::model::fabric::{Fabric, PortId};
 
 pub const SIGN: Sign = Sign {
     pattern: r"(CA|SW|RT) +\d+ +\d+ 0x[0-9a-f]{16} |; 0 -> new (Channel Adapter|Switch) \{",

@@ -1,6 +1,7 @@
 //! Whose output follows, going by shell prompts and by the headings of parallel shells and loops.
 
-use super::*;
+use super::found::name_by_path;
+use super::parse::{group, pattern};
 use crate::read::cursor::is_name_byte;
 use crate::wire::adapter::DeviceName;
 

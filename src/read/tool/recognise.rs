@@ -1,27 +1,23 @@
 //! Where in a text some tool's output, or a report of ibwhy's, may stand.
 
+use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::memchr2;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::*;
-use crate::read::log::WINDOW;
-use crate::read::log::line::Line;
+use super::reader::{Sign, Tool};
+use super::{
+    adapters, db_csv, fields, forwarding, iblinkinfo, ibnetdiscover, ibqueryerrors, mlxlink, names,
+    own_report, ports, show_gids, statistics, stored, subnet_list,
+};
+use crate::read::line::Line;
+use crate::read::prefilter::WINDOW;
 use crate::wire::counter::catalogue;
 
 /// How much after a quote is searched for short hints, rather than for the next quote.
 const QUOTED_STRETCH: usize = 4096;
-
-/// What only one tool prints.
-pub struct Sign {
-    /// Fits a line of it.
-    pub pattern: &'static str,
-    /// Such a line holds one of these. One of `WINDOW` bytes or more is in lower case, and is found
-    /// together with the dialects' texts. A shorter one is looked for only in lines with a quote.
-    pub hints: &'static [&'static str],
-}
 
 pub(super) type Start = fn() -> Box<dyn Tool>;
 

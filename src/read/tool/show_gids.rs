@@ -1,6 +1,10 @@
 //! Mellanox's `show_gids`.
 
-use super::*;
+use super::found::Found;
+use super::line::Line;
+use super::listing::Listing;
+use super::parse::{parsed, pattern};
+use super::reader::{Sign, Tool};
 use crate::model::host::Gid;
 use crate::wire::adapter::LinkLayer;
 

@@ -1,7 +1,11 @@
 //! Lists of counters: `rdma statistic`, `ethtool -S` and `hfi1stats`. The shape of the last is
 //! known only from scripts that parse it.
 
-use super::*;
+use super::found::Found;
+use super::line::Line;
+use super::listing::Listing;
+use super::parse::{group, parsed, pattern};
+use super::reader::{Sign, Tool};
 use crate::model::counters::keep_highest;
 use crate::model::host::counter_name;
 use crate::wire::counter::Counter;

@@ -1,6 +1,12 @@
 //! Snapshots and bundles, which ibwhy itself wrote.
 
-use super::*;
+use bstr::ByteSlice;
+
+use super::found::{Found, MAX_DEVICES, MAX_LISTINGS};
+use super::line::Line;
+use super::parse::pattern;
+use super::reader::{Sign, Tool};
+use crate::model::fabric::Fabric;
 use crate::model::host::Host;
 use crate::model::stored::{Entry, Stored, VERSION};
 use crate::read::carrier::own;

@@ -1,7 +1,11 @@
 //! OpenSM's `opensm-subnet.lst`. Its numbers are hex.
 
-use super::*;
-use crate::model::fabric::PortState;
+use super::end::{End, kind};
+use super::found::Found;
+use super::line::Line;
+use super::parse::{group, lid, parsed, pattern};
+use super::reader::{Sign, Tool};
+use crate::model::fabric::{Fabric, PortState};
 
 pub const SIGN: Sign =
     Sign { pattern: r"\{ [A-Za-z-]+ Ports:[0-9A-Fa-f]+ SystemGUID:", hints: &[" systemguid:"] };

@@ -1,48 +1,16 @@
-//! What a MAD can ask for.
+//! What a MAD can ask for: looking attributes up, naming them and reading their values.
 
 use std::fmt;
 
 use serde::{Serialize, Serializer};
 
 use super::codes::{AttrId, Method, MgmtClass};
+pub use super::definition::{Attribute, Layout};
 use super::field::Field;
 use super::{performance, subnet};
 use crate::wire::id::Guid;
 
-/// An attribute, and how its bytes are read.
-#[derive(Debug)]
-pub struct Attribute {
-    pub class: MgmtClass,
-    pub id: AttrId,
-    pub name: &'static str,
-    /// The short names of `smpquery`, and OpenSM's where they differ.
-    pub aliases: &'static [&'static str],
-    pub layout: Layout,
-}
-
-#[derive(Debug)]
-pub enum Layout {
-    Fields(&'static [Field]),
-    /// UTF-8, padded with zeros.
-    Text,
-    /// `count` entries of `width` bits.
-    Table {
-        width: usize,
-        count: usize,
-    },
-    /// Known by name only.
-    Opaque,
-}
-
 impl Attribute {
-    pub const fn new(class: MgmtClass, id: u16, name: &'static str, layout: Layout) -> Self {
-        Self { class, id: AttrId(id), name, aliases: &[], layout }
-    }
-
-    pub const fn also(self, aliases: &'static [&'static str]) -> Self {
-        Self { aliases, ..self }
-    }
-
     pub fn all() -> impl Iterator<Item = &'static Self> {
         subnet::ALL.iter().chain(performance::ALL).copied().chain(ADMINISTRATION)
     }
@@ -56,13 +24,6 @@ impl Attribute {
         let is_name = |own: &&str| own.eq_ignore_ascii_case(name);
         Self::all()
             .find(|attribute| is_name(&attribute.name) || attribute.aliases.iter().any(is_name))
-    }
-
-    pub fn fields(&self) -> &'static [Field] {
-        match self.layout {
-            Layout::Fields(fields) => fields,
-            _ => &[],
-        }
     }
 }
 

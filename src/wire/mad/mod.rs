@@ -2,6 +2,7 @@
 
 pub mod attribute;
 pub mod codes;
+mod definition;
 pub mod field;
 pub mod get;
 pub mod packet;

@@ -1,8 +1,8 @@
 //! Performance management attributes. Offsets as in rdma-core's `libibmad/fields.c`; that
 //! file misplaces QP1Dropped, so it follows `iba_types.h`.
 
-use super::attribute::{Attribute, Layout};
 use super::codes::MgmtClass;
+use super::definition::{Attribute, Layout};
 use super::field::Field;
 
 const fn perf(id: u16, name: &'static str, fields: &'static [Field]) -> Attribute {

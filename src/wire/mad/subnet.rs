@@ -1,8 +1,8 @@
 //! Subnet management attributes. Offsets as in rdma-core's `libibmad/fields.c`; that
 //! file misplaces the HDR and NDR FEC modes, so those follow OpenSM's `ib_port_info_ext_t`.
 
-use super::attribute::{Attribute, Layout};
 use super::codes::MgmtClass;
+use super::definition::{Attribute, Layout};
 use super::field::Field;
 use super::field::Shown::{self, AnyOf, OneOf, Secret};
 

@@ -4,7 +4,10 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::WINDOW;
+/// The length of a window, and so of the shortest text that can be found.
+pub const WINDOW: usize = STRIDE + GRAM - 1;
+pub const STRIDE: usize = 6;
+pub const GRAM: usize = 6;
 
 /// Pieces of the words that fill all logs. A window with them would be found too often.
 #[rustfmt::skip]

@@ -1,6 +1,17 @@
 //! The rest of a text, once its window has been found.
 
-use super::{Hit, WINDOW, word_at};
+use super::window::WINDOW;
+use super::word::word_at;
+
+/// Where one of the texts may begin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Hit<T> {
+    /// Where its window is.
+    pub place: usize,
+    /// How far before that the text begins.
+    pub lead: usize,
+    pub what: T,
+}
 
 /// A text that a window stands for.
 pub struct Entry<T> {

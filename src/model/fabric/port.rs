@@ -1,64 +1,69 @@
-//! The nodes of a fabric and the ports of a node: in order, and quick to look up.
+//! A port, and the ports of a node: in order, and quick to look up.
 
-use std::collections::BTreeSet;
-use std::ops::Index;
-
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
-use super::{Node, Port};
-use crate::wire::id::Guid;
+use crate::model::counters::Counters;
+use crate::wire::id::{Guid, Lid};
+use crate::wire::rate::{Rate, Rates};
 
-/// By node GUID, or by port GUID where the input gives no other.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Nodes {
-    by_guid: FxHashMap<Guid, Node>,
-    order: BTreeSet<Guid>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PortId {
+    pub node: Guid,
+    pub port: u8,
 }
 
-impl Nodes {
-    pub fn len(&self) -> usize {
-        self.order.len()
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum PortState {
+    Down,
+    Init,
+    Armed,
+    Active,
+}
+
+impl PortState {
+    /// Of PortInfo's code. 5 is sysfs's "active, deferred".
+    pub fn of_code(code: u64) -> Option<Self> {
+        [Self::Down, Self::Init, Self::Armed, Self::Active, Self::Active]
+            .get(code.checked_sub(1)? as usize)
+            .copied()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.order.is_empty()
-    }
-
-    pub fn get(&self, guid: &Guid) -> Option<&Node> {
-        self.by_guid.get(guid)
-    }
-
-    pub fn contains_key(&self, guid: &Guid) -> bool {
-        self.by_guid.contains_key(guid)
-    }
-
-    pub(super) fn get_or_add(&mut self, guid: Guid) -> &mut Node {
-        self.by_guid.entry(guid).or_insert_with(|| {
-            self.order.insert(guid);
-            Node::default()
-        })
-    }
-
-    pub fn keys(&self) -> impl DoubleEndedIterator<Item = &Guid> {
-        self.order.iter()
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&Guid, &Node)> {
-        self.keys().map(|guid| (guid, &self[guid]))
-    }
-
-    pub fn unordered_mut(&mut self) -> impl Iterator<Item = (&Guid, &mut Node)> {
-        self.by_guid.iter_mut()
+    /// Of any tool's word for it.
+    pub fn named(word: &str) -> Option<Self> {
+        let word = word.to_ascii_lowercase();
+        let states = [
+            ("dow", Self::Down),
+            ("dwn", Self::Down),
+            ("ini", Self::Init),
+            ("arm", Self::Armed),
+            ("act", Self::Active),
+        ];
+        states
+            .into_iter()
+            .find(|(start, _)| word.trim_start_matches("port_").starts_with(start))
+            .map(|(_, state)| state)
     }
 }
 
-impl Index<&Guid> for Nodes {
-    type Output = Node;
-
-    fn index(&self, guid: &Guid) -> &Node {
-        &self.by_guid[guid]
-    }
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Port {
+    pub guid: Option<Guid>,
+    /// A switch has its LID on port 0.
+    pub lid: Option<Lid>,
+    pub lmc: Option<u8>,
+    pub peer: Option<PortId>,
+    pub state: Option<PortState>,
+    pub rate: Option<Rate>,
+    pub enabled: Option<Rates>,
+    /// Those that are zero may be left out.
+    pub counters: Option<Counters>,
+    /// An earlier reading of the same scan.
+    pub counters_before: Option<Counters>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -7,16 +7,17 @@
 
 mod entry;
 mod window;
+mod word;
 
 use rustc_hash::FxHashMap;
 use wide::u8x16;
 
 use self::entry::Entry;
+pub use self::entry::Hit;
+pub use self::window::WINDOW;
+use self::window::{GRAM, STRIDE};
+use self::word::word_at;
 
-/// The length of a window, and so of the shortest text that can be found.
-pub const WINDOW: usize = STRIDE + GRAM - 1;
-const STRIDE: usize = 6;
-const GRAM: usize = 6;
 const PROBES: usize = 512;
 const BLOCK: usize = PROBES * STRIDE;
 /// A block, and what its last window reaches into.
@@ -27,18 +28,6 @@ const GRAM_SLOTS: usize = 1 << 17;
 /// Is set in every slot that holds a gram.
 const FILLED: u8 = 0x80;
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
-/// Makes letters lower case. Whatever else it confuses, the templates tell apart.
-const FOLD: u64 = u64::from_le_bytes([0x20; 8]);
-
-/// Where one of the texts may begin.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Hit<T> {
-    /// Where its window is.
-    pub place: usize,
-    /// How far before that the text begins.
-    pub lead: usize,
-    pub what: T,
-}
 
 pub struct Prefilter<T> {
     /// A bit for each place, before a gram, at which a window with that gram starts.
@@ -64,14 +53,6 @@ impl<T> Default for Room<T> {
     fn default() -> Self {
         Self { probes: [(0, 0); _], last_block: [0; _], hits: Vec::new() }
     }
-}
-
-/// The eight bytes at `place`, folded. Past the end they are spaces.
-#[inline]
-fn word_at(text: &[u8], place: usize) -> u64 {
-    let rest = &text[place..];
-    let padded = || rest.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte));
-    rest.first_chunk().map_or_else(padded, |bytes| u64::from_le_bytes(*bytes)) | FOLD
 }
 
 #[inline]

@@ -5,14 +5,20 @@ use std::ops::Range;
 
 use memchr::{memchr2, memrchr2};
 
-use super::chunk::{AHEAD, BEHIND};
 use crate::read::carrier::{Carrier, mail};
 use crate::read::pattern::template::JOINT;
 
+/// How much before its start, and after its end, the reading of a line may depend on.
+pub const BEHIND: usize = 2048;
+pub const AHEAD: usize = 8192;
 /// The most lines that mail makes of one.
 const MAX_WRAPS: usize = 5;
 /// A chunk holds the line before its own, if that is shorter than this.
 pub const SHORT: usize = BEHIND / 2;
+
+pub fn count_lines(text: &[u8]) -> u64 {
+    bytecount::count(text, b'\n') as u64
+}
 
 /// A carriage return ends a line too, as it does on a terminal.
 #[derive(Clone, Debug)]

@@ -1,0 +1,99 @@
+//! A node, and the nodes of a fabric: in order, and quick to look up.
+
+use std::collections::BTreeSet;
+use std::ops::Index;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::port::Ports;
+use crate::model::Name;
+use crate::wire::id::{Guid, Lid};
+
+/// In a forwarding table, a LID that has no route.
+pub const NO_ROUTE: u8 = 0xff;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NodeKind {
+    Adapter,
+    Switch,
+    Router,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    pub kind: Option<NodeKind>,
+    pub description: Option<Name>,
+    pub device_id: Option<u16>,
+    pub ports: Ports,
+    /// A switch's exit port for each LID.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub routes: Vec<u8>,
+}
+
+impl Node {
+    pub fn is_switch(&self) -> bool {
+        self.kind == Some(NodeKind::Switch)
+    }
+
+    pub fn set_route(&mut self, lid: Lid, port: u8) {
+        let lid = usize::from(lid.0);
+        self.routes.resize(self.routes.len().max(lid + 1), NO_ROUTE);
+        self.routes[lid] = port;
+    }
+}
+
+/// By node GUID, or by port GUID where the input gives no other.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Nodes {
+    by_guid: FxHashMap<Guid, Node>,
+    order: BTreeSet<Guid>,
+}
+
+impl Nodes {
+    pub fn len(&self) -> usize {
+        self.order.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.order.is_empty()
+    }
+
+    pub fn get(&self, guid: &Guid) -> Option<&Node> {
+        self.by_guid.get(guid)
+    }
+
+    pub fn contains_key(&self, guid: &Guid) -> bool {
+        self.by_guid.contains_key(guid)
+    }
+
+    pub(super) fn get_or_add(&mut self, guid: Guid) -> &mut Node {
+        self.by_guid.entry(guid).or_insert_with(|| {
+            self.order.insert(guid);
+            Node::default()
+        })
+    }
+
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = &Guid> {
+        self.order.iter()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Guid, &Node)> {
+        self.keys().map(|guid| (guid, &self[guid]))
+    }
+
+    pub fn unordered_mut(&mut self) -> impl Iterator<Item = (&Guid, &mut Node)> {
+        self.by_guid.iter_mut()
+    }
+}
+
+impl Index<&Guid> for Nodes {
+    type Output = Node;
+
+    fn index(&self, guid: &Guid) -> &Node {
+        &self.by_guid[guid]
+    }
+}

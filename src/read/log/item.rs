@@ -1,0 +1,53 @@
+//! What the reading of a log yields.
+
+use crate::model::InputName;
+use crate::model::event::Event;
+use crate::model::fact::{Claim, Fact};
+use crate::model::time::Stamp;
+
+/// Something that a log holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(clippy::large_enum_variant, reason = "nearly all are events")]
+pub enum Item {
+    Event(Event),
+    Fact {
+        line: u64,
+        fact: Fact,
+    },
+    /// A line that looks like an RDMA error, and was not understood.
+    Unknown {
+        line: u64,
+        text: String,
+    },
+    /// A line of `events`, with the input that it first came from.
+    Relayed(InputName, Box<Item>),
+}
+
+impl Item {
+    /// Where it starts in its input, from 1.
+    pub fn line(&self) -> u64 {
+        match self {
+            Self::Event(event) => event.instance.line,
+            Self::Fact { line, .. } | Self::Unknown { line, .. } => *line,
+            Self::Relayed(_, item) => item.line(),
+        }
+    }
+
+    pub fn time_mut(&mut self) -> Option<&mut Stamp> {
+        match self {
+            Self::Event(event) => event.instance.time.as_mut(),
+            Self::Fact {
+                fact:
+                    Fact {
+                        claim:
+                            Claim::JobStart { time }
+                            | Claim::DriverStart { time }
+                            | Claim::LogEnd { time },
+                        ..
+                    },
+                ..
+            } => Some(time),
+            _ => None,
+        }
+    }
+}

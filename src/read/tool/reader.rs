@@ -1,0 +1,24 @@
+//! What the file of each tool provides: a reader, and the sign that wakes it.
+
+use super::found::Found;
+use super::line::Line;
+
+/// What only one tool prints.
+pub struct Sign {
+    /// Fits a line of it.
+    pub pattern: &'static str,
+    /// Such a line holds one of these. One of `WINDOW` bytes or more is in lower case, and is found
+    /// together with the dialects' texts. A shorter one is looked for only in lines with a quote.
+    pub hints: &'static [&'static str],
+}
+
+/// Reads one tool's output, a line at a time. Lines with different labels go to different readers.
+pub trait Tool {
+    /// Returns `None` for a line that is not the tool's.
+    fn line(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()>;
+
+    /// Forgets what the lines were about, as other output has come between.
+    fn pause(&mut self) {}
+
+    fn finish(&mut self, _: &mut Found<'_>) {}
+}
