@@ -61,9 +61,9 @@ pub fn replies(bytes: &[u8]) {
     let mut subnet = Subnet::tree(2);
     let baseline = subnet.fabric.clone();
     subnet.quirks = Box::new(move |_, _, data| {
-        while let Some([_, place, value]) = changes.pop_if(|[wait, ..]| *wait < 128) {
-            match place {
-                0..128 => data[usize::from(place)] = value,
+        while let Some([_, offset, value]) = changes.pop_if(|[wait, ..]| *wait < 128) {
+            match offset {
+                0..128 => data[usize::from(offset)] = value,
                 128..192 => return Some(Quirk::Drop),
                 192..224 => return Some(Quirk::Refuse(value.into())),
                 224.. => return Some(Quirk::Late),

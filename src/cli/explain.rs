@@ -96,7 +96,7 @@ impl ReportArgs {
 fn note_missing(expected: &NodeSet, evidence: &mut Evidence) {
     let present: BTreeSet<&str> =
         evidence.hosts.iter().map(|(_, host)| short(&host.name)).collect();
-    // Folding the missing names takes time by their square, and there may be a million.
+    // Folding the missing names takes quadratic time, and there may be a million.
     let found: Vec<String> = expected.iter().filter(|it| present.contains(short(it))).collect();
     let missing = expected.difference(&found.join(",").parse().unwrap_or_default());
     if !missing.is_empty() {

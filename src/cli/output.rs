@@ -45,9 +45,9 @@ pub fn spinner(work: &'static str) -> indicatif::ProgressBar {
 /// Prints a blank line between texts, or one JSON object a line.
 pub fn print_answers(answers: &[Answer], format: Format) -> anyhow::Result<()> {
     print(|out| {
-        answers.iter().enumerate().try_for_each(|(place, answer)| match format {
+        answers.iter().enumerate().try_for_each(|(index, answer)| match format {
             Format::Json => json::write(out, &answer.json),
-            Format::Text if place > 0 => writeln!(out).and_then(|()| answer.write_text(out)),
+            Format::Text if index > 0 => writeln!(out).and_then(|()| answer.write_text(out)),
             Format::Text => answer.write_text(out),
         })
     })

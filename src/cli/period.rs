@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 
 use crate::model::time::{Clock, Stamp};
-use crate::read::window::{Bounds, Window, place_bound};
+use crate::read::window::{Bounds, Window, resolve_bound};
 
 /// The length of `2026-03-03`. A date's parser also takes a date with a time.
 const DATE_LENGTH: usize = 10;
@@ -45,8 +45,8 @@ pub fn window(
     let zone = timezone.cloned().unwrap_or_else(TimeZone::system);
     let lacks_zone = [since, until].iter().flatten().any(|time| time.clock != Clock::Utc);
     let bounds = Bounds {
-        since: since.map(|time| place_bound(time, &zone, now)),
-        until: until.map(|time| place_bound(time, &zone, now)),
+        since: since.map(|time| resolve_bound(time, &zone, now)),
+        until: until.map(|time| resolve_bound(time, &zone, now)),
         zone: lacks_zone.then_some(zone),
         now,
     };

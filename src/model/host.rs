@@ -121,10 +121,11 @@ pub struct Host {
 
 impl Device {
     pub fn port_mut(&mut self, port: u8) -> &mut HostPort {
-        let place = self.ports.iter().position(|it| it.port == port).unwrap_or(self.ports.len());
-        self.ports
-            .extend((place == self.ports.len()).then(|| HostPort { port, ..HostPort::default() }));
-        &mut self.ports[place]
+        let index = self.ports.iter().position(|it| it.port == port).unwrap_or(self.ports.len());
+        if index == self.ports.len() {
+            self.ports.push(HostPort { port, ..HostPort::default() });
+        }
+        &mut self.ports[index]
     }
 
     /// Whether a log may call it `name`. The IOMMU leaves out the PCI domain.
@@ -150,18 +151,19 @@ impl Host {
     }
 
     pub fn device_mut(&mut self, name: &str) -> &mut Device {
-        let place = self
+        let index = self
             .devices
             .iter()
             .position(|device| device.goes_by(name))
             .unwrap_or(self.devices.len());
-        let new = || Device {
-            name: name.to_owned(),
-            family: Family::from_name(name),
-            ..Device::default()
-        };
-        self.devices.extend((place == self.devices.len()).then(new));
-        &mut self.devices[place]
+        if index == self.devices.len() {
+            self.devices.push(Device {
+                name: name.to_owned(),
+                family: Family::from_name(name),
+                ..Device::default()
+            });
+        }
+        &mut self.devices[index]
     }
 
     pub fn ports(&self) -> impl Iterator<Item = (&Device, &HostPort)> {

@@ -59,7 +59,7 @@ impl Stamp {
         Self { clock, micros }
     }
 
-    /// The time from `earlier` to this, and by how much an unknown zone may make that wrong.
+    /// The time from `earlier` to this, and its slack: the largest error from an unknown zone.
     /// A missing year is taken to be the one that brings them closest.
     pub fn since(self, earlier: Self) -> Option<(i64, i64)> {
         let clocks = [self.clock, earlier.clock];
@@ -68,7 +68,7 @@ impl Stamp {
         } else if clocks.contains(&Clock::Uptime) {
             return None;
         } else if self.clock == Clock::Yearless {
-            return earlier.since(self).map(|(micros, doubt)| (-micros, doubt));
+            return earlier.since(self).map(|(micros, slack)| (-micros, slack));
         }
         let in_year = |year| {
             earlier

@@ -1,7 +1,7 @@
 //! How many requests one node may be given at once.
 //!
 //! A switch answers in firmware, from a short queue that its subnet manager needs too. So a node
-//! gets one request at a time, and each holds its place until its answer or its timeout.
+//! gets one request at a time, and each holds its slot until its answer or its timeout.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,4 @@
-//! Many requests at once, but gently. Each ends in exactly one reply.
+//! Many requests in flight, with congestion control. Each ends in exactly one reply.
 
 use std::collections::VecDeque;
 use std::io;
@@ -15,7 +15,7 @@ use crate::wire::mad::get::Get;
 use crate::wire::mad::packet::Mad;
 
 /// A request that has waited this many round trips, and this long, has left the links' buffers.
-/// It frees its place in the window, but may still be in its destination's queue.
+/// It frees its slot in the window, but may still be in its destination's queue.
 const OVERDUE_TRIPS: u32 = 8;
 const LEAST_OVERDUE: Duration = Duration::from_millis(5);
 /// With the overdue ones, no more than this are open. ibsim deadlocks at 400.
@@ -102,7 +102,7 @@ struct Open {
     was_crowded: bool,
 }
 
-/// The requests of one batch on their way through the limits.
+/// The requests of one batch: unsent, held back by the limits, or open.
 struct Batch<'a> {
     requests: &'a [Request],
     /// The first that has been neither sent nor held back.
@@ -134,10 +134,10 @@ impl Batch<'_> {
             }
             there == 0 || limits.admits_another(to, there, flying)
         };
-        if let Some(place) = self.held.iter().position(|(to, _)| admits(&self.open, *to)) {
-            let index = self.held[place].1.pop_front();
-            if self.held[place].1.is_empty() {
-                self.held.remove(place);
+        if let Some(position) = self.held.iter().position(|(to, _)| admits(&self.open, *to)) {
+            let index = self.held[position].1.pop_front();
+            if self.held[position].1.is_empty() {
+                self.held.remove(position);
             }
             return index;
         }
@@ -152,7 +152,7 @@ impl Batch<'_> {
         None
     }
 
-    fn place_of(&self, transaction: u32) -> Option<usize> {
+    fn position_of(&self, transaction: u32) -> Option<usize> {
         self.open.iter().position(|it| it.transaction == transaction)
     }
 
@@ -198,25 +198,25 @@ impl<T: Transport> Exchange<T> {
         let mad = match arrival {
             Arrival::Reply(mad) => mad,
             Arrival::TimedOut(transaction) => {
-                let place =
-                    batch.place_of(transaction).filter(|it| !batch.open[*it].was_crowded)?;
-                return Some((batch.open.remove(place), Reply::TimedOut));
+                let position =
+                    batch.position_of(transaction).filter(|it| !batch.open[*it].was_crowded)?;
+                return Some((batch.open.remove(position), Reply::TimedOut));
             }
             Arrival::Noise => return None,
         };
         // The kernel overwrites the upper half with its agent number.
-        let place = batch.place_of(mad.transaction_id() as u32)?;
-        let get = &batch.requests[batch.open[place].index].get;
+        let position = batch.position_of(mad.transaction_id() as u32)?;
+        let get = &batch.requests[batch.open[position].index].get;
         if (mad.class(), mad.method(), mad.attr_id())
             != (get.class, Method::GET_RESPONSE, get.attribute)
         {
             return None;
         }
-        let ended = batch.open.remove(place);
+        let ended = batch.open.remove(position);
         let trip = self.transport.now() - ended.sent;
         self.round_trip = Some(self.round_trip.map_or(trip, |known| (known * 7 + trip) / 8));
         if trip >= LEAST_OVERDUE {
-            for later in batch.open[place..].iter_mut().filter(|it| it.to == ended.to) {
+            for later in batch.open[position..].iter_mut().filter(|it| it.to == ended.to) {
                 later.was_crowded = true;
             }
         }
@@ -247,7 +247,7 @@ impl<T: Transport> Exchange<T> {
     }
 
     /// Tries each of `requests`, which are of one class, and tells `take` how it ended. A loss
-    /// that we may have caused is no try: that request goes again, alone.
+    /// that we may have caused does not count as an attempt: that request is sent again, alone.
     pub fn once(
         &mut self,
         requests: &[Request],
@@ -309,16 +309,16 @@ impl<T: Transport> Exchange<T> {
         for retries_left in (0..=retries).rev() {
             let asked = std::mem::take(&mut left);
             let batch: Vec<Request> = asked.iter().map(|index| requests[*index].clone()).collect();
-            self.once(&batch, |place, reply| {
+            self.once(&batch, |index, reply| {
                 if reply == Reply::TimedOut {
-                    *losses.entry(batch[place].to).or_default() += 1;
+                    *losses.entry(batch[index].to).or_default() += 1;
                 } else {
-                    alive.insert(batch[place].to);
+                    alive.insert(batch[index].to);
                 }
                 if retries_left > 0 && reply.is_worth_retrying() {
-                    left.push(asked[place])
+                    left.push(asked[index])
                 } else {
-                    take(asked[place], reply)
+                    take(asked[index], reply)
                 }
             })?;
             let is_dead = |to| !alive.contains(&to) && losses[&to] >= HOPELESS;

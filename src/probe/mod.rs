@@ -17,13 +17,13 @@ use crate::wire::mad::packet::Mad;
 /// What came back from the subnet.
 pub enum Arrival {
     Reply(Box<Mad>),
-    /// The kernel's word that a transaction got no reply.
+    /// The kernel's report that a transaction got no reply.
     TimedOut(u32),
     /// Something too short to be either.
     Noise,
 }
 
-/// A way to send Gets, with its own clock.
+/// A transport for Gets, with its own clock.
 pub trait Transport {
     fn send(&mut self, get: &Get, transaction: u32, timeout: Duration) -> io::Result<()>;
     /// The next arrival, or none if `patience` runs out or a signal comes.

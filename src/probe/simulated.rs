@@ -63,7 +63,7 @@ pub struct Subnet {
     pub agents: BTreeMap<Guid, Agent>,
     /// May also change the data of the answer.
     pub quirks: Quirks,
-    /// The most SMPs that were ever on their way at once.
+    /// The most SMPs that were ever in flight at once.
     pub peak: usize,
     pub sent: u32,
     clock: Duration,
@@ -107,7 +107,7 @@ impl Subnet {
         }
     }
 
-    /// Numbers that look random and are the same in every run.
+    /// Pseudo-random numbers with a fixed seed.
     fn dice(&self, sides: u32) -> u32 {
         (u64::from(self.sent).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as u32 % sides
     }

@@ -92,9 +92,9 @@ pub fn is_identifier_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-/// The longest end of `text` whose bytes all are `is_part`.
+/// The longest suffix of `text` whose bytes all are `is_part`.
 pub fn suffix(text: &[u8], is_part: impl Fn(u8) -> bool) -> &[u8] {
-    &text[text.iter().rposition(|byte| !is_part(*byte)).map_or(0, |place| place + 1)..]
+    &text[text.iter().rposition(|byte| !is_part(*byte)).map_or(0, |offset| offset + 1)..]
 }
 
 /// No host, device or description is longer.

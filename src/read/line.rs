@@ -28,10 +28,11 @@ pub struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    /// The line of `text` that holds `place`, or that ends there.
-    pub fn around(text: &'a [u8], place: usize) -> Self {
-        let start = memrchr2(b'\n', b'\r', &text[..place]).map_or(0, |end| end + 1);
-        let end = memchr2(b'\n', b'\r', &text[place..]).map_or(text.len(), |length| place + length);
+    /// The line of `text` that holds `offset`, or that ends there.
+    pub fn around(text: &'a [u8], offset: usize) -> Self {
+        let start = memrchr2(b'\n', b'\r', &text[..offset]).map_or(0, |end| end + 1);
+        let end =
+            memchr2(b'\n', b'\r', &text[offset..]).map_or(text.len(), |length| offset + length);
         Self { text, range: start..end }
     }
 
@@ -54,7 +55,7 @@ impl<'a> Line<'a> {
         let before = &self.text[..self.range.start];
         let end = before.len().checked_sub(1 + usize::from(before.ends_with(b"\r\n")))?;
         let near = end.saturating_sub(SHORT);
-        let start = memrchr2(b'\n', b'\r', &before[near..end]).map(|place| near + place + 1);
+        let start = memrchr2(b'\n', b'\r', &before[near..end]).map(|offset| near + offset + 1);
         Some(Self { text: self.text, range: start.or((near == 0).then_some(0))?..end })
     }
 

@@ -1,4 +1,4 @@
-//! Searching one line, which is too short to repay the setting up of a general search.
+//! Searching one line, which is too short to be worth the setup cost of a general search.
 
 use wide::u8x16;
 
@@ -6,12 +6,12 @@ const LANES: usize = 16;
 /// Makes letters lower case. Whatever else it confuses, the caller tells apart.
 const FOLD: u8 = 0x20;
 
-/// Two bytes of a wanted text, each with its place in that.
+/// Two bytes of a wanted text, each with its offset in that text.
 #[derive(Clone, Copy, Debug)]
 pub struct Pair([(usize, u8); 2]);
 
 impl Pair {
-    /// The bytes of `wanted` at these places.
+    /// The bytes of `wanted` at these offsets.
     #[inline]
     pub const fn of(wanted: &[u8], first: usize, second: usize) -> Self {
         Self([(first, wanted[first] | FOLD), (second, wanted[second] | FOLD)])
@@ -20,8 +20,8 @@ impl Pair {
     /// A bit for each of 16 starts from `base` on at which both bytes fit.
     #[inline]
     fn fitting(&self, text: &[u8], base: usize) -> u32 {
-        let [first, second] = self.0.map(|(place, byte)| {
-            let lanes: [u8; LANES] = *text[base + place..].first_chunk().expect("16 are left");
+        let [first, second] = self.0.map(|(offset, byte)| {
+            let lanes: [u8; LANES] = *text[base + offset..].first_chunk().expect("16 are left");
             (u8x16::from(lanes) | u8x16::splat(FOLD)).simd_eq(u8x16::splat(byte))
         });
         (first & second).to_bitmask()
@@ -37,7 +37,7 @@ impl Pair {
         let starts = text.len().saturating_sub(self.0[0].0.max(self.0[1].0));
         let Some(last) = starts.checked_sub(LANES) else {
             let fits = |start: &usize| {
-                self.0.iter().all(|(place, byte)| text[start + place] | FOLD == *byte)
+                self.0.iter().all(|(offset, byte)| text[start + offset] | FOLD == *byte)
             };
             return (0..starts).filter(fits).find_map(attempt);
         };

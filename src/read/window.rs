@@ -75,11 +75,11 @@ impl Bounds {
 }
 
 fn is_before(time: Stamp, other: Stamp) -> bool {
-    other.since(time).is_some_and(|(micros, doubt)| micros > doubt)
+    other.since(time).is_some_and(|(micros, slack)| micros > slack)
 }
 
 /// A time that a user gave, in UTC unless it is an uptime.
-pub fn place_bound(time: Stamp, zone: &TimeZone, now: Timestamp) -> Stamp {
+pub fn resolve_bound(time: Stamp, zone: &TimeZone, now: Timestamp) -> Stamp {
     in_zone(with_year(time, tomorrow(now)), zone)
 }
 
@@ -90,7 +90,7 @@ impl Window {
     }
 
     /// `time` in UTC, if a zone was given and it is a time of day.
-    pub fn place(&self, time: Stamp) -> Stamp {
+    pub fn resolve(&self, time: Stamp) -> Stamp {
         let Some((zone, now)) = &self.zone else { return time };
         let latest = match &self.bounds {
             Some(bounds) if bounds.until.is_some() => bounds.latest(),
@@ -99,13 +99,13 @@ impl Window {
         in_zone(with_year(time, latest), zone)
     }
 
-    /// Places the time of `item`, and says whether to keep it. Facts hold at any time.
+    /// Resolves the time of `item`, and says whether to keep it. Facts hold at any time.
     pub fn admits(&self, item: &mut Item) -> bool {
         if let Item::Relayed(_, inner) = item {
             return self.admits(inner);
         }
         if let Some(time) = item.time_mut() {
-            *time = self.place(*time);
+            *time = self.resolve(*time);
         }
         match (item, &self.bounds) {
             (Item::Event(event), Some(bounds)) => {

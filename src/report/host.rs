@@ -30,12 +30,12 @@ pub fn write(out: &mut dyn Write, host: &Host, with_counters: bool) -> io::Resul
                 device.pci.clone(),
                 device.firmware.as_ref().map(|version| format!("firmware {version}")),
             ];
-            let place = format!("{}{}", device.name, after(":", Some(port.port)));
+            let label = format!("{}{}", device.name, after(":", Some(port.port)));
             writeln!(
                 out,
                 "{}",
                 printable(&format!(
-                    "{place:14} {}",
+                    "{label:14} {}",
                     facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
                 ))
             )?;

@@ -124,14 +124,14 @@ pub fn vendor_error(code: u32) -> Answer {
 }
 
 pub fn counter(counter: &Counter) -> Answer {
-    let doubt = counter.is_inferred.then_some("read off its name; no public source explains it");
+    let caution = counter.is_inferred.then_some("read off its name; no public source explains it");
     Answer::default()
         .both("name", counter.names.first())
         .key("spellings", counter.names)
         .line("also", Some(counter.names[1..].join(", ")).filter(|names| !names.is_empty()))
         .meaning(Some(counter.meaning))
         .key("inferred", counter.is_inferred)
-        .line("caution", doubt)
+        .line("caution", caution)
         .both("unit", Some(counter.unit))
         .both("bits", Some(counter.bits))
         .key("overflow", counter.overflow)

@@ -80,8 +80,8 @@ fn observations(
         writeln!(out, "  {BOLD}{title}{BOLD:#}")?;
     }
     for Observation { text, file, line } in lines.iter().take(depth.lines) {
-        let place = file.as_ref().map(|file| format!("  [{file}{}]", after(":", *line)));
-        paragraph(out, "    - ", &format!("{text}{}", place.unwrap_or_default()))?;
+        let location = file.as_ref().map(|file| format!("  [{file}{}]", after(":", *line)));
+        paragraph(out, "    - ", &format!("{text}{}", location.unwrap_or_default()))?;
     }
     match lines.len().saturating_sub(depth.lines) {
         0 => Ok(()),
@@ -91,11 +91,11 @@ fn observations(
 
 fn next_steps(out: &mut dyn Write, causes: &[Suggestion], depth: Depth) -> io::Result<()> {
     writeln!(out, "  {BOLD}Next{BOLD:#}")?;
-    for (place, cause) in causes.iter().take(depth.causes).enumerate() {
+    for (index, cause) in causes.iter().take(depth.causes).enumerate() {
         let because = cause.because.as_ref().map(|why| format!(" ({why})"));
         paragraph(
             out,
-            &format!("    {}. ", place + 1),
+            &format!("    {}. ", index + 1),
             &format!("{}{}.", cause.summary, because.unwrap_or_default()),
         )?;
         // A command stays on one line, so that it can be pasted.
@@ -143,8 +143,8 @@ fn incident(out: &mut dyn Write, incident: &Incident, depth: Depth) -> io::Resul
 fn briefly(out: &mut dyn Write, incidents: &[Incident]) -> io::Result<()> {
     let (alarms, routine) =
         incidents.split_at(incidents.partition_point(|it| it.severity > Severity::Info));
-    for (place, alarm) in alarms.iter().take(LISTED).enumerate() {
-        match place {
+    for (index, alarm) in alarms.iter().take(LISTED).enumerate() {
+        match index {
             0 => incident(out, alarm, FIRST)?,
             1..SHOWN => incident(out, alarm, LATER)?,
             _ => headline(out, alarm.severity, &alarm.summary)?,

@@ -19,7 +19,7 @@ pub const POLL: Duration = Duration::from_millis(100);
 const PAUSE: Duration = Duration::from_millis(400);
 /// A program goes on writing to a rotated file until it is told to open the new one.
 const LINGER: Duration = Duration::from_secs(60);
-/// A problem that lasts is said this often.
+/// A problem that lasts is reported this often.
 const REMINDER: Duration = Duration::from_secs(600);
 const PIECE_BYTES: u64 = 1 << 20;
 /// So many of the last bytes read show whether a file is still the same after a truncation.
@@ -52,9 +52,9 @@ impl Stream {
         match &mut self.source {
             Source::Kernel(log) => bytes = log.read_new()?,
             Source::File { file, anchor } => {
-                let (mut there, place) =
+                let (mut there, offset) =
                     (vec![0; anchor.len()], file.stream_position()? - anchor.len() as u64);
-                if file.read_exact_at(&mut there, place).is_err() || there != *anchor {
+                if file.read_exact_at(&mut there, offset).is_err() || there != *anchor {
                     std::mem::take(&mut self.follower).pause(emit);
                     file.rewind()?;
                     anchor.clear();
@@ -90,7 +90,7 @@ pub struct Tail {
     streams: Vec<Stream>,
     /// When the file had last been written at the time that it was opened.
     modified: Option<SystemTime>,
-    /// Why its successor cannot be opened, and when that was last said.
+    /// Why its successor cannot be opened, and when that was last reported.
     refusal: Option<io::Error>,
     last_complaint: Option<Instant>,
 }

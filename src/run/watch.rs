@@ -42,7 +42,7 @@ pub struct Watch {
 /// `time` in UTC, if it is a time of day. Of an hour that the clocks repeat, it is the later one
 /// once that has come.
 fn placed(time: Stamp, window: &Window) -> Option<Stamp> {
-    let earlier = Some(window.place(time)).filter(|it| it.clock == Clock::Utc)?;
+    let earlier = Some(window.resolve(time)).filter(|it| it.clock == Clock::Utc)?;
     let later =
         window.zone.as_ref().filter(|_| time.clock != Clock::Utc).and_then(|(zone, now)| {
             let shown = zone.to_datetime(Timestamp::from_microsecond(earlier.micros).ok()?);
@@ -116,7 +116,7 @@ impl Watch {
         if matches!(item, Item::Fact { .. })
             && let Some(time) = item.time_mut()
         {
-            *time = self.window.at(now).place(*time);
+            *time = self.window.at(now).resolve(*time);
         }
         match item {
             Item::Event(event) => self.note_event(input, event, written, now),

@@ -30,7 +30,7 @@ pub enum Family {
     Rxe,
 }
 
-/// How the names of a family's drivers and of its devices begin.
+/// The prefixes of a family's driver and device names.
 const PREFIXES: &[(&str, Family)] = &[
     ("mlx5", Family::Mlx5),
     ("mlx4", Family::Mlx4),
@@ -143,7 +143,7 @@ impl DeviceName {
             let rest = prefixes.iter().filter_map(|prefix| word.strip_prefix(prefix.as_bytes()));
             rest.into_iter().any(|rest| rest.first().is_some_and(u8::is_ascii_digit))
         };
-        // udev's names: the protocol, the kind of place, and its number.
+        // udev's names: the protocol, the kind of location, and its number.
         let is_renamed = || {
             let mut rests = ["roce", "iw", "opa", "rdma"]
                 .iter()

@@ -109,7 +109,7 @@ pub struct ErrorCqe {
     pub wqe_opcode: Option<WqeOpcode>,
     /// The queue pair.
     pub qpn: Qpn,
-    /// The request's place in its queue; mthca gives an address in its place.
+    /// The request's index in its queue; mthca gives an address instead.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wqe_counter: Option<u16>,
 }

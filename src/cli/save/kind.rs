@@ -1,4 +1,4 @@
-//! The kinds of file that ibwhy writes, and how each is known again.
+//! The kinds of file that ibwhy writes, and how each is recognised.
 
 use std::io::{self, BufRead, Read};
 

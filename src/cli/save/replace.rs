@@ -1,4 +1,4 @@
-//! Putting a new file in a path's place in one step, with nothing left behind on a failure.
+//! Replacing a file atomically, with nothing left behind on a failure.
 
 use std::fs::{File, Metadata, OpenOptions, Permissions};
 use std::io::{self, BufWriter, Seek, Write};

@@ -132,7 +132,7 @@ impl Fabric {
         ports.filter_map(move |(port, it)| Some((PortId { node, port: *port }, it.peer?)))
     }
 
-    /// Joins two ports, and parts each from any other.
+    /// Connects two ports, and disconnects their former peers.
     pub fn connect(&mut self, a: PortId, b: PortId) {
         for (near, far) in [(a, b), (b, a)] {
             if let Some(former) =

@@ -71,8 +71,8 @@ pub struct Port {
 pub struct Ports(Vec<(u8, Port)>);
 
 impl Ports {
-    /// Where the port is, or else where it belongs.
-    fn place(&self, number: u8) -> Result<usize, usize> {
+    /// The port's index, or else the index at which to insert it.
+    fn search(&self, number: u8) -> Result<usize, usize> {
         // Numbers seldom have gaps.
         let guess = usize::from(number.wrapping_sub(self.0.first().map_or(0, |(first, _)| *first)));
         match self.0.get(guess) {
@@ -82,17 +82,17 @@ impl Ports {
     }
 
     pub fn get(&self, number: &u8) -> Option<&Port> {
-        self.place(*number).ok().map(|place| &self.0[place].1)
+        self.search(*number).ok().map(|index| &self.0[index].1)
     }
 
     pub fn get_or_add(&mut self, number: u8) -> &mut Port {
-        let place = self.place(number).unwrap_or_else(|place| {
+        let index = self.search(number).unwrap_or_else(|index| {
             // Most nodes are adapters, with one port.
             self.0.reserve_exact(usize::from(self.0.is_empty()));
-            self.0.insert(place, (number, Port::default()));
-            place
+            self.0.insert(index, (number, Port::default()));
+            index
         });
-        &mut self.0[place].1
+        &mut self.0[index].1
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&u8, &Port)> {

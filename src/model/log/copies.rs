@@ -11,7 +11,7 @@ use super::{Fingerprint, Key, LogEvidence, Tally};
 use crate::model::InputName;
 use crate::model::time::{SECOND, Span, Stamp};
 
-/// What two tallies of like records share only if they count the same ones.
+/// What two tallies of similar records share only if they count the same ones.
 #[derive(PartialEq, Eq, Hash)]
 enum Mark<'a> {
     /// The first record, whose words tell it from any other.

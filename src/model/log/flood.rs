@@ -9,7 +9,7 @@ use super::key::Key;
 use super::window::Period;
 use crate::model::InputName;
 
-/// This many like records from one host in a minute are a flood. IPoIB logs at most 600.
+/// This many similar records from one host in a minute are a flood. IPoIB logs at most 600.
 const FLOOD_PER_MINUTE: u64 = 100;
 /// The same for records that have no time.
 const FLOOD_UNTIMED: u64 = 1000;

@@ -169,7 +169,7 @@ impl LogEvidence {
     fn insert(&mut self, key: Key, tally: Tally) {
         match self.groups.entry(key) {
             Entry::Occupied(known) => known.into_mut().absorb(tally),
-            Entry::Vacant(place) => drop(place.insert(Box::new(tally))),
+            Entry::Vacant(vacant) => drop(vacant.insert(Box::new(tally))),
         }
     }
 

@@ -258,9 +258,9 @@ fn what_a_diagnosis_needs_outlasts_other_jobs() {
 
 /// Facts and records of one kind, over some hosts, peers and minutes.
 fn any_input() -> impl Strategy<Value = Input> {
-    let places = (1..400_usize, 1..40_usize);
+    let ends = (1..400_usize, 1..40_usize);
     let times = (0..4_i64, prop::sample::select(vec![0, 1, 7, 600]), 0..5);
-    (0..5, 0..1500_usize, places, times).prop_map(
+    (0..5, 0..1500_usize, ends, times).prop_map(
         |(kind, count, (hosts, peers), (day, step, clock))| {
             let start = TODAY - day * DAY;
             let events = (0..count).map(|n| {

@@ -1,4 +1,4 @@
-//! An adapter's place on the PCIe bus. Linux `uapi/linux/pci_regs.h`.
+//! An adapter's PCIe address, link and bridges. Linux `uapi/linux/pci_regs.h`.
 
 use std::path::Path;
 
@@ -13,16 +13,16 @@ const REDIRECTS: u16 = 0x2c;
 
 /// Whether a bridge with this configuration space sends peer-to-peer transfers to the root.
 fn redirects(config: &[u8]) -> Option<bool> {
-    let half = |place: usize| config.get(place..)?.first_chunk().copied().map(u16::from_le_bytes);
-    let next = |place: &usize| {
-        half(place + 2)
+    let half = |offset: usize| config.get(offset..)?.first_chunk().copied().map(u16::from_le_bytes);
+    let next = |offset: &usize| {
+        half(offset + 2)
             .map(|word| usize::from(word >> 4) & !3)
             .filter(|next| *next >= EXTENDED_CAPABILITIES)
     };
-    let place = std::iter::successors(Some(EXTENDED_CAPABILITIES), next)
+    let offset = std::iter::successors(Some(EXTENDED_CAPABILITIES), next)
         .take(config.len() / 4)
-        .find(|place| half(*place) == Some(ACS))?;
-    Some(half(place + 6)? & REDIRECTS != 0)
+        .find(|offset| half(*offset) == Some(ACS))?;
+    Some(half(offset + 6)? & REDIRECTS != 0)
 }
 
 fn address(folder: &Path) -> Option<String> {

@@ -80,9 +80,9 @@ fn port(root: &Path, device: &Path, port: u8, failures: &mut Failures) -> HostPo
         .find_map(|gid| file(&format!("gid_attrs/ndevs/{}", gid.index)))
         .or_else(|| names(&interfaces).into_iter().find(is_own));
     let of_netdev = |name: &str| {
-        let mut places = [root.join("class/net"), interfaces.clone()].into_iter();
-        places.find_map(|place| {
-            number::parse::<u32>(&text(&place.join(netdev.as_ref()?).join(name))?)
+        let mut parents = [root.join("class/net"), interfaces.clone()].into_iter();
+        parents.find_map(|parent| {
+            number::parse::<u32>(&text(&parent.join(netdev.as_ref()?).join(name))?)
         })
     };
     let pkeys = names(&folder.join("pkeys"))

@@ -72,7 +72,7 @@ impl<T: Transport> Sweep<'_, T> {
             }
             _ => {
                 self.fabric.connect(exit, entry);
-                self.has_new_ways |= self.fabric.is_switch(entry.node);
+                self.has_new_paths |= self.fabric.is_switch(entry.node);
                 self.share_sound_link(exit, entry);
             }
         }
@@ -114,9 +114,9 @@ impl<T: Transport> Sweep<'_, T> {
                 Some(Lid(LID.get(info) as u16)).filter(|lid| lid.is_unicast()),
                 Some(LMC.get(info) as u8),
             );
-            self.scan
-                .managers
-                .extend(capabilities.is_manager().then_some(Manager { port: id, is_master: None }));
+            if capabilities.is_manager() {
+                self.scan.managers.push(Manager { port: id, is_master: None });
+            }
         }
     }
 
@@ -219,7 +219,7 @@ impl<T: Transport> Sweep<'_, T> {
     /// Returns whether anything was left to ask.
     fn round(&mut self, asked: &mut Asked, only: Option<&DrPath>) -> io::Result<bool> {
         // Only a new link between switches or a loss changes the best routes.
-        if std::mem::take(&mut self.has_new_ways) || self.paths.has_losses() {
+        if std::mem::take(&mut self.has_new_paths) || self.paths.has_losses() {
             self.paths.plan(&self.fabric, None);
         }
         let (mut questions, mut gets) = (Vec::new(), Vec::new());
@@ -320,7 +320,7 @@ impl<T: Transport> Sweep<'_, T> {
         };
         let origin = self.meet(info);
         self.fabric.origin = Some(self.fabric.addressed(origin));
-        self.has_new_ways = true;
+        self.has_new_paths = true;
         let mut asked = Asked::default();
         while self.scan.cut_short.is_none()
             && !self.exchange.is_stopped()

@@ -65,7 +65,7 @@ pub struct Sweep<'a, T> {
     unsettled: BTreeSet<Guid>,
     /// The ports that have FEC counters and did not give them.
     unread_fec: BTreeSet<PortId>,
-    has_new_ways: bool,
+    has_new_paths: bool,
     paths: Paths,
 }
 
@@ -80,7 +80,7 @@ impl<'a, T: Transport> Sweep<'a, T> {
             traits: FxHashMap::default(),
             unsettled: Default::default(),
             unread_fec: BTreeSet::new(),
-            has_new_ways: false,
+            has_new_paths: false,
             paths: Paths::default(),
         }
     }

@@ -16,11 +16,11 @@ const DETOUR: u64 = 1000;
 pub enum Fate {
     Answered,
     Lost,
-    /// Lost on its way to a node that was not yet known.
+    /// Lost on the path to a node that was not yet known.
     LostExploring,
 }
 
-/// How many requests on one route met each fate.
+/// How many requests on one route had each outcome.
 #[derive(Default)]
 struct Tally {
     answered: u32,
@@ -79,7 +79,7 @@ impl Paths {
         totals.into_iter().map(|(link, (lost, all))| (link, DETOUR * lost / all)).collect()
     }
 
-    /// Finds the best routes anew, around `avoided` where there is a way.
+    /// Finds the best routes anew, around `avoided` where another path exists.
     pub fn plan(&mut self, fabric: &Fabric, avoided: Option<Link>) {
         let Some(origin) = fabric.origin else { return };
         let mut penalties = self.penalties(fabric, origin.node);
@@ -112,9 +112,9 @@ impl Paths {
     /// One of the best routes, another each time, so that the sweep tries every link for free.
     /// An adapter is reached through the port that is asked about.
     pub fn to(&self, fabric: &Fabric, port: PortId) -> Option<DrPath> {
-        let is_on_the_way = self.best.contains_key(&port.node)
+        let is_on_a_path = self.best.contains_key(&port.node)
             && (fabric.is_switch(port.node) || Some(port) == fabric.origin);
-        let last = if is_on_the_way {
+        let last = if is_on_a_path {
             None
         } else {
             Some(fabric.peer(port).filter(|_| !fabric.is_switch(port.node))?)

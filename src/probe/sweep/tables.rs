@@ -36,8 +36,8 @@ impl<T: Transport> Sweep<'_, T> {
             let (asked, gets): (Vec<_>, Vec<_>) = switches.iter().filter_map(get).unzip();
             self.ask(&gets, |sweep, index, ports| {
                 let node = sweep.fabric.node_mut(asked[index]);
-                (0..).zip(ports).for_each(|(place, port)| {
-                    node.set_route(Lid(block * LIDS_IN_BLOCK + place), *port)
+                (0..).zip(ports).for_each(|(offset, port)| {
+                    node.set_route(Lid(block * LIDS_IN_BLOCK + offset), *port)
                 });
             })?;
         }

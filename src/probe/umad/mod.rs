@@ -121,8 +121,8 @@ impl Transport for Umad {
             if get.class.is_subnet() { (0u32, 0) } else { (1, GENERAL_Q_KEY) };
         let lid = if let Address::Lid(lid) = get.to { lid.0 } else { PERMISSIVE_LID };
         let millis = u32::try_from(timeout.as_millis()).unwrap_or(u32::MAX).max(1);
-        let place = if get.class.is_subnet() { 0 } else { self.channels.len() - 1 };
-        let channel = &mut self.channels[place];
+        let index = if get.class.is_subnet() { 0 } else { self.channels.len() - 1 };
+        let channel = &mut self.channels[index];
         let length = channel.header + MAD_BYTES;
         packet[0..4].copy_from_slice(&channel.agent(get.class)?.to_ne_bytes());
         // Retries stay at zero, so that each loss is seen.

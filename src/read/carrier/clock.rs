@@ -1,4 +1,4 @@
-//! The ways that logs write a time.
+//! The time formats of logs.
 
 use jiff::civil::DateTime;
 
@@ -17,8 +17,8 @@ fn fraction(cursor: &mut Cursor<'_>) -> i64 {
         it.word(|byte| byte.is_ascii_digit())
     });
     let digit =
-        |place: usize| digits.and_then(|digits| digits.get(place)).map_or(0, |byte| byte - b'0');
-    (0..6).fold(0, |micros, place| micros * 10 + i64::from(digit(place)))
+        |index: usize| digits.and_then(|digits| digits.get(index)).map_or(0, |byte| byte - b'0');
+    (0..6).fold(0, |micros, index| micros * 10 + i64::from(digit(index)))
 }
 
 fn time_of_day(

@@ -15,7 +15,7 @@ pub fn unquote(line: &[u8]) -> &[u8] {
 }
 
 /// Whether `next` may be the rest of `line`: its first word had no room there, and it has no
-/// prefix of its own. A wrong yes does no harm, as each line is also read by itself.
+/// prefix of its own. A false positive is harmless, as each line is also read by itself.
 pub fn may_wrap(line: &[u8], next: &[u8]) -> bool {
     if line.len() > *WRAP_COLUMNS.end() {
         return false;

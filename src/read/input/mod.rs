@@ -32,7 +32,7 @@ pub const STANDARD_INPUT: &str = "(standard input)";
 /// Reads one text, and says why any of it was left out. A break ends the walk.
 pub type Visit<'a> = dyn FnMut(&InputName, &mut dyn Read) -> ControlFlow<(), Vec<String>> + 'a;
 
-/// Tells how many bytes have been read.
+/// Reports how many bytes have been read.
 #[derive(Clone, Copy)]
 struct Counted<'a, R>(R, &'a dyn Fn(u64));
 

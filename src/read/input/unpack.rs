@@ -38,7 +38,7 @@ fn peek(mut stream: impl Read) -> (Vec<u8>, impl Read) {
     (head.clone(), io::Cursor::new(head).chain(Failing(error)).chain(stream))
 }
 
-/// Gives an error that was met while looking ahead, at its proper place.
+/// Gives an error that was met while looking ahead, at its offset in the stream.
 struct Failing(Option<io::Error>);
 
 impl Read for Failing {

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read};
 
 use lzma_rust2::{Action, Status, XzStream};
 
-/// `xz -9` needs 65 MiB to unpack. zstd has a like limit of its own.
+/// `xz -9` needs 65 MiB to unpack. zstd has a similar limit of its own.
 const MAX_MEMORY_KIB: u32 = 130 << 10;
 
 pub struct Decoder<R> {

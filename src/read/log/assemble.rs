@@ -109,8 +109,8 @@ impl Assembler {
             let takes_it = |open: &Open| {
                 open.step.is_some_and(follows) && self.queue.part(open).draft.fits(&part.draft)
             };
-            if let Some(place) = self.open.iter().rposition(takes_it) {
-                let open = &mut self.open[place];
+            if let Some(index) = self.open.iter().rposition(takes_it) {
+                let open = &mut self.open[index];
                 (open.step, open.rows_before) = (later, open.rows_before.or(rows_before));
                 let first = self.queue.part(open);
                 if first.text.is_empty() {
@@ -118,7 +118,7 @@ impl Assembler {
                 }
                 first.draft.absorb(&mut part.draft);
                 if later.is_none() && open.rows_before.is_none() {
-                    self.open.remove(place);
+                    self.open.remove(index);
                 }
                 return;
             }
@@ -140,7 +140,7 @@ impl Assembler {
     fn add_last_row(&mut self, line: u64, last: &mut LastRow) {
         let (row, host, time) = (last.row, last.host.take(), last.time);
         let Some(cqe) = row.cqe else { return };
-        let unlikeliness = |(place, open): (usize, &Open)| {
+        let unlikeliness = |(index, open): (usize, &Open)| {
             let whole = (self.rows - open.rows_before?).checked_sub(EARLIER_ROWS);
             let Part { rule, draft, .. } = self.queue.part(open);
             let disagrees = draft.true_status().is_some_and(|status| status != cqe.status);
@@ -151,11 +151,11 @@ impl Assembler {
                 whole,
                 disagrees,
                 order,
-                place,
+                index,
             ))
         };
-        if let Some((.., place)) = self.open.iter().enumerate().filter_map(unlikeliness).min() {
-            let part = self.queue.part(&self.open[place]);
+        if let Some((.., index)) = self.open.iter().enumerate().filter_map(unlikeliness).min() {
+            let part = self.queue.part(&self.open[index]);
             if part.rule.dumps_queue {
                 // The queue's other CQEs are stale or flushed.
                 if part.draft.tells_of(cqe) {
@@ -163,7 +163,7 @@ impl Assembler {
                 }
             } else if !matches!(part.rule.meaning, Meaning::OtherDump) {
                 part.draft.take_cqe(cqe);
-                self.open.remove(place);
+                self.open.remove(index);
             }
         } else if row.stands_alone {
             let mut draft = Draft {

@@ -19,7 +19,7 @@ pub struct Chunk {
     /// May be longer than `length`, so that a used chunk is filled again without being cleared.
     buffer: Vec<u8>,
     length: usize,
-    /// The lines that this chunk answers for.
+    /// The lines that this chunk owns.
     pub own: Range<usize>,
     /// The number of the first of them.
     pub first_line: u64,
@@ -142,7 +142,7 @@ impl<R: Read> Chunker<R> {
 
     /// Takes in the bytes from `fresh` on. Only the first line there can be too long.
     fn settle(&mut self, chunk: &mut Chunk, mut fresh: usize) {
-        let first_end = memchr2(b'\n', b'\r', &chunk.text()[fresh..]).map(|place| fresh + place);
+        let first_end = memchr2(b'\n', b'\r', &chunk.text()[fresh..]).map(|offset| fresh + offset);
         let line = self.clean_end..first_end.unwrap_or(chunk.length);
         if self.is_skipping || line.len() > MAX_LINE {
             let before = &chunk.buffer[self.own_start..line.start];

@@ -16,7 +16,7 @@ use crate::read::tool::{self, ToolId};
 pub const MAX_RECORD: usize = 1024;
 
 /// The rows of a CQE dump hold these, or follow a row that does.
-const ROW_SIGNS: [&[u8]; 6] = [
+const ROW_HINTS: [&[u8]; 6] = [
     b"00000000 00",
     b"00000000: 0",
     b"00000010: 0",
@@ -25,7 +25,7 @@ const ROW_SIGNS: [&[u8]; 6] = [
     b" | ........",
 ];
 
-/// A rule's place among all. Earlier rules sort first.
+/// A rule's index, by dialect. Earlier rules sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RuleId {
     dialect: u16,
@@ -34,8 +34,8 @@ pub struct RuleId {
 
 /// What the prefilter has found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sign {
-    /// A place where a rule may match.
+pub enum HitKind {
+    /// An offset where a rule may match.
     Start(RuleId),
     /// A line in which a rule may match.
     Neighbour(RuleId),
@@ -47,7 +47,7 @@ pub enum Sign {
 }
 
 /// What to look for, so that no match of `rule` is missed.
-fn signs(rule: &'static Rule, id: RuleId) -> impl Iterator<Item = (&'static [u8], Sign)> {
+fn search_texts(rule: &'static Rule, id: RuleId) -> impl Iterator<Item = (&'static [u8], HitKind)> {
     let has_short_start = rule.starts.iter().any(|start| start.text.len() < WINDOW);
     let longest =
         rule.template.literals().max_by_key(|literal| literal.len()).filter(|_| has_short_start);
@@ -56,14 +56,14 @@ fn signs(rule: &'static Rule, id: RuleId) -> impl Iterator<Item = (&'static [u8]
         .iter()
         .map(|neighbour| neighbour.text.as_slice())
         .chain(longest)
-        .map(move |text| (text, Sign::Neighbour(id)));
-    let starts = rule.starts.iter().map(move |start| (start.text.as_slice(), Sign::Start(id)));
+        .map(move |text| (text, HitKind::Neighbour(id)));
+    let starts = rule.starts.iter().map(move |start| (start.text.as_slice(), HitKind::Start(id)));
     starts.chain(neighbours).filter(|(text, _)| text.len() >= WINDOW)
 }
 
 pub struct Grammar {
     dialects: &'static [Dialect],
-    pub prefilter: Prefilter<Sign>,
+    pub prefilter: Prefilter<HitKind>,
 }
 
 impl Grammar {
@@ -75,13 +75,13 @@ impl Grammar {
 pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     let dialects: &'static [Dialect] = dialect::all().leak();
     let starts = (0..).zip(dialects).flat_map(|(dialect, it)| {
-        (0..).zip(&it.rules).flat_map(move |(rule, it)| signs(it, RuleId { dialect, rule }))
+        (0..).zip(&it.rules).flat_map(move |(rule, it)| search_texts(it, RuleId { dialect, rule }))
     });
     let prefilter = Prefilter::new(
         starts
-            .chain(ROW_SIGNS.map(|text| (text, Sign::Row)))
-            .chain(relay::SIGNS.map(|text| (text, Sign::Stored)))
-            .chain(tool::long_hints().map(|(text, tool)| (text, Sign::Tool(tool)))),
+            .chain(ROW_HINTS.map(|text| (text, HitKind::Row)))
+            .chain(relay::HINTS.map(|text| (text, HitKind::Stored)))
+            .chain(tool::long_hints().map(|(text, tool)| (text, HitKind::Tool(tool)))),
     );
     Grammar { dialects, prefilter }
 });
@@ -100,9 +100,9 @@ static MARKS: LazyLock<(AhoCorasick, Vec<(&Dialect, bool)>)> = LazyLock::new(|| 
     (finder.expect("the marks are few and short"), owners)
 });
 
-/// The part of `text` within `MAX_RECORD` of `place`.
-pub fn near(text: &[u8], place: usize) -> &[u8] {
-    &text[place.saturating_sub(MAX_RECORD)..text.len().min(place + MAX_RECORD)]
+/// The part of `text` within `MAX_RECORD` of `offset`.
+pub fn near(text: &[u8], offset: usize) -> &[u8] {
+    &text[offset.saturating_sub(MAX_RECORD)..text.len().min(offset + MAX_RECORD)]
 }
 
 /// What the marks in a line tell.
@@ -110,7 +110,7 @@ pub struct Marks {
     /// Of several, the first in the list of dialects.
     pub dialect: Option<&'static Dialect>,
     pub is_quiet: bool,
-    /// Their places in `MARKS`.
+    /// Their indices in `MARKS`.
     found: Vec<usize>,
 }
 
@@ -127,9 +127,9 @@ impl Marks {
         }
     }
 
-    /// Those near `place`. Where lines are glued together, only those of the line that holds it.
-    pub fn around(line: &[u8], place: usize) -> Self {
-        let (text, place) = (near(line, place), place.min(MAX_RECORD));
+    /// Those near `offset`. Where lines are glued together, only those of the line that holds it.
+    pub fn around(line: &[u8], offset: usize) -> Self {
+        let (text, offset) = (near(line, offset), offset.min(MAX_RECORD));
         let all = Self::of(text);
         let mut dialects: Vec<&Dialect> = all.found.iter().map(|mark| MARKS.1[*mark].0).collect();
         dialects.sort_by_key(|dialect| dialect.source);
@@ -139,7 +139,7 @@ impl Marks {
         }
         let (mut start, mut end) = (0, text.len());
         for header in dialects.iter().flat_map(|dialect| writers(&dialect.headers, text)) {
-            if header.span.start <= place {
+            if header.span.start <= offset {
                 start = start.max(header.span.start);
             } else {
                 end = end.min(header.span.start);
@@ -168,9 +168,9 @@ mod tests {
         let mut lost = Vec::new();
         for dialect in GRAMMAR.dialects {
             for rule in &dialect.rules {
-                let found: Vec<_> = signs(rule, RuleId { dialect: 0, rule: 0 }).collect();
+                let found: Vec<_> = search_texts(rule, RuleId { dialect: 0, rule: 0 }).collect();
                 let has_neighbour =
-                    found.iter().any(|(_, sign)| matches!(sign, Sign::Neighbour(_)));
+                    found.iter().any(|(_, kind)| matches!(kind, HitKind::Neighbour(_)));
                 let texts =
                     rule.neighbours.iter().chain(rule.starts.iter().filter(|_| !has_neighbour));
                 lost.extend(texts.map(|it| it.text.as_bstr()).filter(|text| text.len() < WINDOW));

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::grammar::{MAX_RECORD, RuleId, Sign, near};
+use super::grammar::{HitKind, MAX_RECORD, RuleId, near};
 use crate::read::pair::holds;
 use crate::read::pattern::draft::Draft;
 use crate::read::pattern::rule::{Dialect, Meaning};
@@ -11,7 +11,7 @@ use crate::read::prefilter::{Hit, WINDOW};
 
 const NEAR_BREAK: usize = 12;
 
-/// A rule whose template fits at some place.
+/// A rule whose template fits at some offset.
 pub struct Match {
     pub start: usize,
     pub end: usize,
@@ -20,29 +20,30 @@ pub struct Match {
     pub draft: Draft,
 }
 
-/// Lists the places in `text` where a rule may match, in order. The places of `hits` are `base` too high.
+/// Lists the offsets in `text` where a rule may match, in order. The offsets of `hits` are in a
+/// buffer in which `text` starts at `base`.
 pub fn find_starts(
     text: &[u8],
-    (hits, base): (&[Hit<Sign>], usize),
+    (hits, base): (&[Hit<HitKind>], usize),
     with_generic: bool,
     starts: &mut Vec<(usize, RuleId)>,
 ) {
     starts.clear();
     let mut searched = Vec::new();
-    for hit in hits.iter().take_while(|hit| hit.place + WINDOW <= base + text.len()) {
+    for hit in hits.iter().take_while(|hit| hit.offset + WINDOW <= base + text.len()) {
         match hit.what {
-            Sign::Start(id) => {
-                starts.extend(hit.place.checked_sub(base + hit.lead).map(|start| (start, id)))
+            HitKind::Start(id) => {
+                starts.extend(hit.offset.checked_sub(base + hit.lead).map(|start| (start, id)))
             }
-            Sign::Neighbour(id)
+            HitKind::Neighbour(id)
                 if !searched.contains(&id) && (with_generic || !id.get().1.is_generic) =>
             {
                 searched.push(id);
                 for literal in &id.get().1.starts {
-                    literal.places(text, |start| starts.push((start, id)));
+                    literal.find_each(text, |start| starts.push((start, id)));
                 }
             }
-            Sign::Neighbour(_) | Sign::Row | Sign::Stored | Sign::Tool(_) => {}
+            HitKind::Neighbour(_) | HitKind::Row | HitKind::Stored | HitKind::Tool(_) => {}
         }
     }
     starts.sort_unstable();

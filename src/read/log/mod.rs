@@ -59,10 +59,10 @@ impl Default for Sharing {
     }
 }
 
-/// Takes the items of all inputs, and may call for an end.
+/// Takes the items of all inputs, and may stop the reading.
 pub type Sink<'a> = dyn FnMut(&InputName, Item) -> ControlFlow<()> + 'a;
 
-/// How many chunks may wait for each helping thread.
+/// How many chunks may wait for each worker thread.
 const QUEUED: usize = 3;
 
 struct Job {

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use super::complete::complete;
 use super::fragment::{Fragment, Fragments, LastRow};
-use super::grammar::{GRAMMAR, MAX_RECORD, Marks, RuleId, Sign, near};
+use super::grammar::{GRAMMAR, HitKind, MAX_RECORD, Marks, RuleId, near};
 use super::matching::{Match, find_matches, find_starts};
 use super::origin::Origin;
 use super::{own_line, row, sample};
@@ -19,15 +19,16 @@ use crate::read::pattern::header::writers;
 use crate::read::pattern::rule::Meaning;
 use crate::read::pattern::template::JOINT;
 use crate::read::pattern::trouble::speaks_of_trouble;
-use crate::read::prefilter::{Hit, Room, WINDOW};
+use crate::read::prefilter::{Hit, Scratch, WINDOW};
 
-/// What the prefilter found in a line, if it has searched that. Places count as the line's range does.
-pub type Hits<'a> = Option<&'a [Hit<Sign>]>;
+/// What the prefilter found in a line, if it has searched that. Offsets have the same origin as
+/// the line's range.
+pub type Hits<'a> = Option<&'a [Hit<HitKind>]>;
 
-/// Holds no more than memory to use again.
+/// Holds only reusable buffers.
 #[derive(Default)]
 pub struct LineParser {
-    room: Room<Sign>,
+    scratch: Scratch<HitKind>,
     starts: Vec<(usize, RuleId)>,
     matches: Vec<Match>,
 }
@@ -36,7 +37,7 @@ impl LineParser {
     pub fn read(&mut self, line: &Line<'_>, hits: Hits<'_>, out: &mut Fragments) {
         // This spares a search of every line.
         let may_be_stored = line.bytes().trim_ascii_end().ends_with(b"}")
-            || hits.is_none_or(|hits| hits.iter().any(|hit| hit.what == Sign::Stored));
+            || hits.is_none_or(|hits| hits.iter().any(|hit| hit.what == HitKind::Stored));
         if may_be_stored && let Some(stored) = super::relay::read(line.bytes()) {
             return stored.into_iter().for_each(|fragment| out.push(fragment));
         }
@@ -78,7 +79,7 @@ impl LineParser {
         let (hits, own_length) = match (hits, &text) {
             (Some(hits), Cow::Borrowed(_)) => ((hits, line.range.start), text.len()),
             _ => (
-                (GRAMMAR.prefilter.search(&text, 0, &mut self.room), 0),
+                (GRAMMAR.prefilter.search(&text, 0, &mut self.scratch), 0),
                 text.find_byte(JOINT).unwrap_or(text.len()),
             ),
         };

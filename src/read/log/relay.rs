@@ -13,7 +13,7 @@ use crate::read::pair::holds;
 
 const START: &[u8] = br#"{"ibwhy":1,"#;
 /// The version as the first, a middle or the last member, with and without spaces.
-pub const SIGNS: [&[u8]; 5] =
+pub const HINTS: [&[u8]; 5] =
     [START, br#","ibwhy":1,"#, br#","ibwhy":1}"#, br#""ibwhy": 1,"#, br#""ibwhy": 1}"#];
 
 #[derive(Deserialize)]

@@ -10,7 +10,7 @@ use super::secret::{self, masked};
 use crate::model::event::Detail;
 use crate::read::pattern::draft::Draft;
 
-/// How much of a line is kept before and after the place of interest.
+/// How much of a line is kept before and after the offset of interest.
 const BEFORE: usize = 160;
 const AFTER: usize = 280;
 /// A line is not cut to save less than this at its start.
@@ -20,31 +20,31 @@ const SLACK: usize = 64;
 const CONTEXT: usize = 4096;
 const WORD_ENDS: &[u8] = b" \t\"'";
 
-/// The part of a line around a place of interest. Its secrets are found before it is cut, as the
-/// cut may part one from its name.
+/// The part of a line around an offset of interest. Its secrets are found before it is cut, as the
+/// cut may separate one from its name.
 pub struct Sample<'a> {
     context: &'a [u8],
-    /// These count from the start of `context`.
+    /// These are offsets in `context`.
     shown: Range<usize>,
     secrets: Vec<Range<usize>>,
     is_cut_at_start: bool,
 }
 
 impl<'a> Sample<'a> {
-    pub fn around(line: &'a [u8], place: usize) -> Self {
-        let start = if place > BEFORE + SLACK { place - BEFORE } else { 0 };
-        let end = line.len().min(place + AFTER);
-        let offset = start.saturating_sub(CONTEXT);
-        let context = &line[offset..line.len().min(end + CONTEXT)];
-        let mut shown = start - offset..end - offset;
+    pub fn around(line: &'a [u8], offset: usize) -> Self {
+        let start = if offset > BEFORE + SLACK { offset - BEFORE } else { 0 };
+        let end = line.len().min(offset + AFTER);
+        let context_start = start.saturating_sub(CONTEXT);
+        let context = &line[context_start..line.len().min(end + CONTEXT)];
+        let mut shown = start - context_start..end - context_start;
         let is_mid_character = |byte: &&u8| **byte & 0xc0 == 0x80;
         if start > 0 {
             shown.start += context[shown.clone()].iter().take_while(is_mid_character).count();
         }
         // A word that began before the context may be a secret whose name is out of sight.
-        if offset > 0 && context[..shown.start].find_byteset(WORD_ENDS).is_none() {
+        if context_start > 0 && context[..shown.start].find_byteset(WORD_ENDS).is_none() {
             let rest = context[shown.start..].find_byteset(WORD_ENDS).unwrap_or(context.len());
-            shown.start = (shown.start + rest).min(place - offset);
+            shown.start = (shown.start + rest).min(offset - context_start);
         }
         Self { context, shown, secrets: secret::find(context), is_cut_at_start: start > 0 }
     }
@@ -74,8 +74,8 @@ impl<'a> Sample<'a> {
     }
 }
 
-pub fn excerpt(line: &[u8], place: usize) -> String {
-    Sample::around(line, place).text()
+pub fn excerpt(line: &[u8], offset: usize) -> String {
+    Sample::around(line, offset).text()
 }
 
 fn mask<T: AsRef<str> + From<String>>(text: &mut T) {

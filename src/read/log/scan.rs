@@ -6,13 +6,13 @@ use rustc_hash::{FxHashSet, FxHasher};
 
 use super::chunk::Chunk;
 use super::fragment::Fragments;
-use super::grammar::{GRAMMAR, Sign};
+use super::grammar::{GRAMMAR, HitKind};
 use super::parse::LineParser;
 use crate::read::cursor::Cursor;
 use crate::read::line::{BEHIND, Line, SHORT, count_lines};
 use crate::read::pattern::rule::Meaning;
 use crate::read::pattern::trouble::speaks_of_trouble;
-use crate::read::prefilter::{Hit, Room, WINDOW};
+use crate::read::prefilter::{Hit, Scratch, WINDOW};
 use crate::read::tool;
 
 const MAX_REMEMBERED: usize = 1 << 16;
@@ -23,7 +23,7 @@ const MAX_JUDGED: usize = 1024;
 #[derive(Default)]
 pub struct Scanner {
     parser: LineParser,
-    room: Room<Sign>,
+    scratch: Scratch<HitKind>,
     input: usize,
     told: Told,
 }
@@ -32,10 +32,10 @@ pub struct Scanner {
 #[derive(Default)]
 struct Told(FxHashSet<u64>);
 
-/// A hash of `line` without the process and GPU before `place`, as in `node7:4711:4712 [3]`.
-fn gist(line: &[u8], place: usize) -> u64 {
+/// A hash of `line` without the process and GPU before `offset`, as in `node7:4711:4712 [3]`.
+fn gist(line: &[u8], offset: usize) -> u64 {
     let mut hasher = FxHasher::default();
-    let mut rest = Cursor(&line[..place]);
+    let mut rest = Cursor(&line[..offset]);
     while let Some(colon) = memchr::memchr(b':', rest.0) {
         hasher.write(rest.take(colon));
         while rest
@@ -50,23 +50,23 @@ fn gist(line: &[u8], place: usize) -> u64 {
         rest.expect(":");
     }
     hasher.write(rest.0);
-    hasher.write(&line[place..]);
+    hasher.write(&line[offset..]);
     hasher.finish()
 }
 
 impl Told {
     /// Most hits in a healthy log are words of RDMA with no trouble, or facts that are known.
-    fn is_worth_reading(&mut self, line: &Line<'_>, hits: &[Hit<Sign>]) -> bool {
+    fn is_worth_reading(&mut self, line: &Line<'_>, hits: &[Hit<HitKind>]) -> bool {
         let (mut has_word, mut fact) = (false, None);
         for hit in hits {
             let id = match hit.what {
-                Sign::Start(id) => id,
-                Sign::Tool(_) => continue,
-                Sign::Neighbour(_) | Sign::Row | Sign::Stored => return true,
+                HitKind::Start(id) => id,
+                HitKind::Tool(_) => continue,
+                HitKind::Neighbour(_) | HitKind::Row | HitKind::Stored => return true,
             };
             match id.get().1.meaning {
                 Meaning::Vocabulary => has_word = true,
-                Meaning::Facts(_) => fact = fact.or(Some(hit.place.saturating_sub(hit.lead))),
+                Meaning::Facts(_) => fact = fact.or(Some(hit.offset.saturating_sub(hit.lead))),
                 _ => return true,
             }
         }
@@ -101,27 +101,27 @@ impl Scanner {
         // The last line whose sighting may wake a reader here is searched whole.
         let end = Line::start_from(text, text.len().min(chunk.own.end + tool::LEAD));
         let searched = &text[..text.len().min(end.max(chunk.own.end + BEHIND))];
-        let mut later = GRAMMAR.prefilter.search(searched, from, &mut self.room);
+        let mut later = GRAMMAR.prefilter.search(searched, from, &mut self.scratch);
         let hints = later.iter().filter_map(|hit| match hit.what {
-            Sign::Tool(tool) => Some((hit.place, tool)),
+            HitKind::Tool(tool) => Some((hit.offset, tool)),
             _ => None,
         });
         fragments.sightings = tool::find_sightings(searched, chunk.own.start, hints);
         let mut after_row: Option<Line<'_>> = None;
         loop {
             let is_after_row = after_row.is_some();
-            let next_hit = || Some(Line::around(text, later.first()?.place));
+            let next_hit = || Some(Line::around(text, later.first()?.offset));
             let Some(line) = after_row.take().or_else(next_hit) else { return };
             let hits;
             (hits, later) =
-                later.split_at(later.iter().take_while(|hit| hit.place <= line.range.end).count());
+                later.split_at(later.iter().take_while(|hit| hit.offset <= line.range.end).count());
             let is_own = chunk.own.contains(&line.range.start);
             if is_own && !is_after_row && !self.told.is_worth_reading(&line, hits) {
                 continue;
             }
-            let may_start_earlier = |hit: &Hit<Sign>| {
-                matches!(hit.what, Sign::Neighbour(_)) && hit.place < line.range.start + SHORT
-                    || hit.place < line.range.start + hit.lead + WINDOW
+            let may_start_earlier = |hit: &Hit<HitKind>| {
+                matches!(hit.what, HitKind::Neighbour(_)) && hit.offset < line.range.start + SHORT
+                    || hit.offset < line.range.start + hit.lead + WINDOW
             };
             let before = (line.range.start > read_up_to && hits.iter().any(may_start_earlier))
                 .then(|| line.wrapped_from())
@@ -135,7 +135,7 @@ impl Scanner {
             };
             before.inspect(|before| read(before, None));
             read(&line, Some(hits));
-            if line.range.len() < SHORT && hits.iter().any(|hit| hit.what == Sign::Row) {
+            if line.range.len() < SHORT && hits.iter().any(|hit| hit.what == HitKind::Row) {
                 after_row = line.following().next();
             }
         }

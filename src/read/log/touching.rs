@@ -86,7 +86,7 @@ pub fn host<'a>(lead: &[u8], word: &'a str, neighbour: Option<&str>) -> Option<&
     starts_with_letter(host).then_some(host)
 }
 
-/// The hosts that the earlier lines of an input have named beyond doubt.
+/// The hosts that the earlier lines of an input have named unambiguously.
 #[derive(Default)]
 pub struct KnownHosts(FxHashSet<Name>);
 

@@ -72,9 +72,9 @@ static ERRNOS: Phrases = LazyLock::new(|| {
     phrases(errno::TEXTS.iter().map(|(code, text)| ((*text).to_owned(), (*code).into())))
 });
 
-fn fill<T>(place: &mut Option<T>, value: Option<T>) {
-    if place.is_none() {
-        *place = value;
+fn fill<T>(slot: &mut Option<T>, value: Option<T>) {
+    if slot.is_none() {
+        *slot = value;
     }
 }
 
@@ -153,16 +153,16 @@ pub fn set_errno(draft: &mut Draft, value: u64) {
 pub fn named(field: &str) -> Option<Field> {
     use Field::{Number, Phrase, Run, Text};
     macro_rules! number {
-        ($place:ident) => {
-            |it, n| fill(&mut it.$place, small(n))
+        ($member:ident) => {
+            |it, n| fill(&mut it.$member, small(n))
         };
-        ($place:ident, $make:expr) => {
-            |it, n| fill(&mut it.$place, small(n).map($make))
+        ($member:ident, $make:expr) => {
+            |it, n| fill(&mut it.$member, small(n).map($make))
         };
     }
     macro_rules! text {
-        ($place:ident, $read:expr) => {
-            |it, text| fill(&mut it.$place, $read(text))
+        ($member:ident, $read:expr) => {
+            |it, text| fill(&mut it.$member, $read(text))
         };
     }
     Some(match field {

@@ -22,7 +22,7 @@ pub struct Writer {
     pub host: Option<Name>,
     pub pid: Option<u32>,
     pub rank: Option<u32>,
-    /// Whether nothing, such as a bracket, parts the host from the text before it.
+    /// Whether nothing, such as a bracket, separates the host from the text before it.
     pub starts_with_host: bool,
 }
 
@@ -55,7 +55,7 @@ impl Header {
     }
 }
 
-/// The `headers` in `text`, in order. Of two that start at one place, the first in the list counts.
+/// The `headers` in `text`, in order. Of two at one offset, the first in the list counts.
 pub fn writers(headers: &[Header], text: &[u8]) -> impl Iterator<Item = Writer> {
     let (mut from, mut draft) = (0, Draft::default());
     std::iter::from_fn(move || {

@@ -26,7 +26,7 @@ pub enum Meaning {
     Vocabulary,
 }
 
-/// A line's place in a record of several lines. It joins the newest record of its chain that
+/// A line's position in a record of several lines. It joins the newest record of its chain that
 /// fits it and is at an earlier stage.
 #[derive(Clone, Copy, Debug)]
 pub struct Step {

@@ -20,12 +20,12 @@ const REACH: usize = 256;
 /// Bytes of logs, the commonest last.
 const COMMON_BYTES: &[u8] = b"qzjkwvy(=bxgfhu_-.mpdl:csnaiot9876543210re";
 
-/// Each byte's place in [`COMMON_BYTES`], from 1.
+/// Each byte's index in [`COMMON_BYTES`], from 1.
 static COMMONNESS: [u8; 256] = {
-    let (mut table, mut place) = ([0; 256], 0);
-    while place < COMMON_BYTES.len() {
-        table[COMMON_BYTES[place] as usize] = place as u8 + 1;
-        place += 1;
+    let (mut table, mut index) = ([0; 256], 0);
+    while index < COMMON_BYTES.len() {
+        table[COMMON_BYTES[index] as usize] = index as u8 + 1;
+        index += 1;
     }
     table
 };
@@ -82,9 +82,9 @@ impl Literal {
         let text = text.to_ascii_lowercase();
         let word = Cursor(&text).take_while(|byte| byte != b' ');
         let rarest_but = |taken: Option<usize>| {
-            let commonness = |place: &usize| COMMONNESS[usize::from(word[*place])];
+            let commonness = |index: &usize| COMMONNESS[usize::from(word[*index])];
             (0..word.len())
-                .filter(|place| Some(*place) != taken)
+                .filter(|index| Some(*index) != taken)
                 .min_by_key(commonness)
                 .unwrap_or(0)
         };
@@ -92,8 +92,8 @@ impl Literal {
         Self { rarest: Pair::of(&text, first, rarest_but(Some(first))), text }
     }
 
-    /// Shows `visit` each place where `text` holds this.
-    pub fn places(&self, text: &[u8], mut visit: impl FnMut(usize)) {
+    /// Calls `visit` with each offset where `text` holds this.
+    pub fn find_each(&self, text: &[u8], mut visit: impl FnMut(usize)) {
         self.rarest.find_map(text, |start| {
             after(&self.text, &text[start..]).inspect(|_| visit(start));
             None::<()>
@@ -101,7 +101,7 @@ impl Literal {
     }
 }
 
-/// Fields are set on the way back, so that a template that fails sets nothing.
+/// Fields are set as the recursion returns, so that a template that fails sets nothing.
 fn run<'a>(pieces: &[Piece], text: &'a [u8], draft: &mut Draft) -> Option<&'a [u8]> {
     let Some((piece, rest)) = pieces.split_first() else { return Some(text) };
     let (field, radix) = match piece {
@@ -190,7 +190,7 @@ impl Template {
 
     /// Where a match that begins at `start` ends. No match begins inside a word.
     pub fn match_at(&self, text: &[u8], start: usize, draft: &mut Draft) -> Option<usize> {
-        let is_letter = |place: usize| text.get(place).is_some_and(u8::is_ascii_alphabetic);
+        let is_letter = |index: usize| text.get(index).is_some_and(u8::is_ascii_alphabetic);
         let is_inside = start > 0
             && is_letter(start - 1)
             && is_letter(start)

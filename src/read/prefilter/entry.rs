@@ -7,7 +7,7 @@ use super::word::word_at;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Hit<T> {
     /// Where its window is.
-    pub place: usize,
+    pub offset: usize,
     /// How far before that the text begins.
     pub lead: usize,
     pub what: T,
@@ -37,13 +37,13 @@ impl<T: Copy> Entry<T> {
     }
 
     #[inline]
-    pub fn hit(&self, text: &[u8], place: usize) -> Option<Hit<T>> {
-        self.fits(text, place).then_some(Hit { place, lead: self.before.len(), what: self.what })
+    pub fn hit(&self, text: &[u8], offset: usize) -> Option<Hit<T>> {
+        self.fits(text, offset).then_some(Hit { offset, lead: self.before.len(), what: self.what })
     }
 
-    /// Whether the text around the window at `place` is this, up to where the white space differs.
-    fn fits(&self, text: &[u8], place: usize) -> bool {
-        let (before, after) = (&text[..place], &text[place + WINDOW..]);
+    /// Whether the text around the window at `offset` is this, up to where the white space differs.
+    fn fits(&self, text: &[u8], offset: usize) -> bool {
+        let (before, after) = (&text[..offset], &text[offset + WINDOW..]);
         let fits_after = || {
             for (done, wanted) in (0..after.len()).step_by(8).zip(&self.words_after) {
                 let same = done + (wanted ^ word_at(after, done)).trailing_zeros() as usize / 8;

@@ -1,7 +1,7 @@
 //! Finding any of a thousand texts at the cost of one table lookup for every six bytes.
 //!
-//! Each text is stood for by a window of 11 bytes. Wherever a window lies, one of its six 6-byte
-//! grams starts at one of every six places, so only those are hashed, a machine word at a time and
+//! Each text is represented by a window of 11 bytes. Wherever a window lies, one of its six 6-byte
+//! grams starts at a multiple of six, so only those are hashed, a machine word at a time and
 //! with no branch between them. A gram's slot tells where its windows would start. Common words
 //! pass that test, so the grams beside a probe must agree before a window is looked up.
 
@@ -30,7 +30,7 @@ const FILLED: u8 = 0x80;
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 pub struct Prefilter<T> {
-    /// A bit for each place, before a gram, at which a window with that gram starts.
+    /// A bit for each offset, before a gram, at which a window with that gram starts.
     grams: Box<[u8; GRAM_SLOTS]>,
     entries: FxHashMap<Window, Vec<Entry<T>>>,
 }
@@ -38,33 +38,33 @@ pub struct Prefilter<T> {
 /// The first and the last eight bytes of a window, folded.
 type Window = (u64, u64);
 
-/// The numbers of a block's probes, each with the places where a window may start. Writes that
+/// The numbers of a block's probes, each with the offsets where a window may start. Writes that
 /// are not counted need room too.
 type Probes = [(u16, u8); 2 * PROBES];
 
-/// Memory that one search after another uses.
-pub struct Room<T> {
+/// Scratch buffers, reused from one search to the next.
+pub struct Scratch<T> {
     probes: Probes,
     last_block: [u8; PADDED],
     hits: Vec<Hit<T>>,
 }
 
-impl<T> Default for Room<T> {
+impl<T> Default for Scratch<T> {
     fn default() -> Self {
         Self { probes: [(0, 0); _], last_block: [0; _], hits: Vec::new() }
     }
 }
 
 #[inline]
-fn gram_slot(text: &[u8], place: usize) -> usize {
+fn gram_slot(text: &[u8], offset: usize) -> usize {
     // The shift drops the bytes after the gram from the product.
-    (word_at(text, place).wrapping_mul(GOLDEN << (64 - 8 * GRAM)) >> (64 - GRAM_SLOTS.ilog2()))
+    (word_at(text, offset).wrapping_mul(GOLDEN << (64 - 8 * GRAM)) >> (64 - GRAM_SLOTS.ilog2()))
         as usize
 }
 
 #[inline]
-fn window_at(text: &[u8], place: usize) -> Window {
-    (word_at(text, place), word_at(text, place + WINDOW - 8))
+fn window_at(text: &[u8], offset: usize) -> Window {
+    (word_at(text, offset), word_at(text, offset + WINDOW - 8))
 }
 
 impl<T: Copy> Prefilter<T> {
@@ -72,7 +72,7 @@ impl<T: Copy> Prefilter<T> {
     pub fn new(texts: impl Iterator<Item = (&'static [u8], T)>) -> Self {
         let mut filter = Self { grams: Box::new([0; _]), entries: FxHashMap::default() };
         for (text, what) in texts {
-            for start in window::places(text) {
+            for start in window::offsets(text) {
                 let window = &text[start..start + WINDOW];
                 for shift in 0..STRIDE {
                     filter.grams[gram_slot(window, STRIDE - 1 - shift)] |= FILLED | 1 << shift;
@@ -117,21 +117,26 @@ impl<T: Copy> Prefilter<T> {
     /// Keeps those of `probes` that a gram beside them agrees with.
     #[inline(never)]
     fn confirm<'a>(&self, block: &[u8; PADDED], probes: &'a mut [(u16, u8)]) -> &'a [(u16, u8)] {
-        let slot = |place| self.grams[gram_slot(block, place)] & !FILLED;
+        let slot = |offset| self.grams[gram_slot(block, offset)] & !FILLED;
         let mut kept = 0;
         for index in 0..probes.len() {
             let probe = probes[index].0;
-            let place = probed(usize::from(probe) % PROBES);
-            let beside = slot(place - BESIDE) >> BESIDE | slot(place + BESIDE) << BESIDE;
-            probes[kept] = (probe, slot(place) & beside);
+            let offset = probed(usize::from(probe) % PROBES);
+            let beside = slot(offset - BESIDE) >> BESIDE | slot(offset + BESIDE) << BESIDE;
+            probes[kept] = (probe, slot(offset) & beside);
             kept += usize::from(probes[kept].1 != 0);
         }
         &probes[..kept]
     }
 
     /// The texts from `from` on, in order.
-    pub fn search<'a>(&self, text: &[u8], from: usize, room: &'a mut Room<T>) -> &'a [Hit<T>] {
-        let Room { probes, last_block, hits } = room;
+    pub fn search<'a>(
+        &self,
+        text: &[u8],
+        from: usize,
+        scratch: &'a mut Scratch<T>,
+    ) -> &'a [Hit<T>] {
+        let Scratch { probes, last_block, hits } = scratch;
         hits.clear();
         for base in (from..(text.len() + 1).saturating_sub(WINDOW)).step_by(BLOCK) {
             let rest = &text[base..];
@@ -142,14 +147,15 @@ impl<T: Copy> Prefilter<T> {
             let count = self.probe(block, rest.len() + 1 - WINDOW, probes);
             for (probe, shifts) in self.confirm(block, &mut probes[..count]) {
                 for shift in ones(*shifts) {
-                    let place = base + usize::from(*probe) * STRIDE + shift;
+                    let offset = base + usize::from(*probe) * STRIDE + shift;
                     // The whole window must be there, or a hit would depend on where probes fall.
-                    let Some(window) = text[place.min(text.len())..].first_chunk::<WINDOW>() else {
+                    let Some(window) = text[offset.min(text.len())..].first_chunk::<WINDOW>()
+                    else {
                         break;
                     };
                     let entries =
                         self.entries.get(&window_at(window, 0)).map_or(&[][..], Vec::as_slice);
-                    hits.extend(entries.iter().filter_map(|entry| entry.hit(text, place)));
+                    hits.extend(entries.iter().filter_map(|entry| entry.hit(text, offset)));
                 }
             }
         }
@@ -168,12 +174,12 @@ fn top_bits(bytes: &[u8; 64]) -> u64 {
     lanes.fold(0, |bits, lanes| bits << 16 | u64::from(u8x16::from(*lanes).to_bitmask()))
 }
 
-/// The places of the bits that are set.
+/// The indices of the bits that are set.
 fn ones(mut bits: u8) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);
-        place
+        index
     })
 }
 
@@ -182,10 +188,10 @@ mod tests {
     use super::*;
 
     fn starts(wanted: &'static str, text: &[u8]) -> Vec<usize> {
-        let (filter, mut room) =
-            (Prefilter::new([(wanted.as_bytes(), ())].into_iter()), Room::default());
+        let (filter, mut scratch) =
+            (Prefilter::new([(wanted.as_bytes(), ())].into_iter()), Scratch::default());
         let mut starts: Vec<usize> =
-            filter.search(text, 0, &mut room).iter().map(|hit| hit.place - hit.lead).collect();
+            filter.search(text, 0, &mut scratch).iter().map(|hit| hit.offset - hit.lead).collect();
         starts.dedup();
         starts
     }
@@ -209,10 +215,10 @@ mod tests {
     #[test]
     fn a_line_break_inside_a_text_does_not_hide_it() {
         let wanted = "too big to be so sad now";
-        for (place, _) in wanted.match_indices(' ') {
+        for (offset, _) in wanted.match_indices(' ') {
             let mut text = wanted.as_bytes().to_vec();
-            text[place] = b'\n';
-            assert_eq!(starts(wanted, &text), [0], "{place}");
+            text[offset] = b'\n';
+            assert_eq!(starts(wanted, &text), [0], "{offset}");
         }
     }
 }

@@ -20,8 +20,8 @@ const COMMON: &[&str] = &[
 static COMMON_FINDER: LazyLock<AhoCorasick> =
     LazyLock::new(|| AhoCorasick::new(COMMON).expect("the pieces are few and short"));
 
-/// The places in `text` of its rarest window, and of one that outlasts a line break in that.
-pub fn places(text: &[u8]) -> impl Iterator<Item = usize> + use<> {
+/// The offsets in `text` of its rarest window, and of one that outlasts a line break in that.
+pub fn offsets(text: &[u8]) -> impl Iterator<Item = usize> + use<> {
     // Many texts are just one window, which leaves nothing to choose.
     if text.len() == WINDOW {
         return Some(0).into_iter().chain(None);
@@ -30,18 +30,18 @@ pub fn places(text: &[u8]) -> impl Iterator<Item = usize> + use<> {
     for found in COMMON_FINDER.find_overlapping_iter(text) {
         commonness[found.range()].fill(3);
     }
-    let cost = |place: &usize| -> usize {
-        let blanks = text[*place..place + WINDOW].iter().filter(|byte| **byte == b' ').count();
-        blanks + commonness[*place..place + WINDOW].iter().sum::<usize>()
+    let cost = |offset: &usize| -> usize {
+        let blanks = text[*offset..offset + WINDOW].iter().filter(|byte| **byte == b' ').count();
+        blanks + commonness[*offset..offset + WINDOW].iter().sum::<usize>()
     };
-    let places = || 0..(text.len() + 1).saturating_sub(WINDOW);
-    let best = places().min_by_key(cost);
+    let offsets = || 0..(text.len() + 1).saturating_sub(WINDOW);
+    let best = offsets().min_by_key(cost);
     let spare = best.and_then(|best| {
         let breaks: Vec<usize> =
-            (best..best + WINDOW).filter(|place| text[*place] == b' ').collect();
+            (best..best + WINDOW).filter(|offset| text[*offset] == b' ').collect();
         let is_clear =
-            |place: &usize| !breaks.iter().any(|at| (*place..place + WINDOW).contains(at));
-        places().filter(is_clear).min_by_key(cost).filter(|spare| *spare != best)
+            |offset: &usize| !breaks.iter().any(|at| (*offset..offset + WINDOW).contains(at));
+        offsets().filter(is_clear).min_by_key(cost).filter(|spare| *spare != best)
     });
     // Two windows that overlap would be found together, for little gain.
     best.into_iter()

@@ -6,13 +6,13 @@ use super::found::Found;
 use super::line::Line;
 use super::listing::Listing;
 use super::parse::{lid, parsed, pattern};
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::fabric::PortState;
 use crate::model::host::{Gid, HostPort};
 use crate::wire::adapter::LinkLayer;
 use crate::wire::id::Guid;
 
-pub const SIGN: Sign = Sign {
+pub const TRIGGER: Trigger = Trigger {
     pattern: r"CA:? '[^'\n]+'\s*$|Infiniband device '|hca_id:\s|state:\s+PORT_",
     hints: &[
         "CA '",

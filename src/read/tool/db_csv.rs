@@ -5,13 +5,13 @@ use super::end::End;
 use super::found::Found;
 use super::line::Line;
 use super::parse::lid;
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::fabric::{Fabric, NodeKind, PortId, PortState};
 use crate::wire::counter::Counter;
 use crate::wire::id::Guid;
 use crate::wire::number;
 
-pub const SIGN: Sign = Sign {
+pub const TRIGGER: Trigger = Trigger {
     pattern: r"\bSTART_(NODES|PORTS|LINKS|PM_INFO)\s*$",
     hints: &["start_nodes", "start_ports", "start_links", "start_pm_info"],
 };

@@ -1,6 +1,6 @@
 //! Handing lines to the readers of the tools that were sighted near them.
 //!
-//! A reader wakes a little before its tool's sign, and sleeps when the tool's lines have ceased. So
+//! A reader wakes a little before its tool's trigger, and sleeps when the tool's lines end. So
 //! a log costs the readers nothing, and output is found wherever it stands.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,7 +18,7 @@ use crate::model::{InputName, Name};
 use crate::read::carrier::Carrier;
 use crate::read::line::{self, count_lines};
 
-/// How many bytes before a sign its tool's prompt, headings and comments may start.
+/// How many bytes before a trigger its tool's prompt, headings and comments may start.
 pub const LEAD: usize = 1536;
 /// After so many lines that are not its own, a tool's output is over. No lead holds as many.
 const MAX_FOREIGN_LINES: usize = 2000;

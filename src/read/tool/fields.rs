@@ -4,14 +4,14 @@ use super::end::{End, kind};
 use super::found::{Found, MAX_LISTINGS};
 use super::line::Line;
 use super::parse::{group, lid, parsed, pattern};
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::fabric::{Fabric, Port, PortState, Reading};
 use crate::wire::counter::Counter;
 use crate::wire::id::Lid;
 use crate::wire::number;
 use crate::wire::rate::{Rate, Speed};
 
-pub const SIGN: Sign = Sign {
+pub const TRIGGER: Trigger = Trigger {
     pattern: r"# [A-Za-z ]+(counters|info): (Lid \d|DR path)",
     hints: &["counters: lid ", "counters: dr path", " info: lid ", " info: dr path"],
 };
@@ -79,7 +79,7 @@ impl Tool for Reader {
         if let Some(mut fabric) = block.node(addressed) {
             return found.keep(&mut fabric);
         }
-        // libibmad reads QP1Dropped from VL15Dropped's place.
+        // libibmad reads QP1Dropped from VL15Dropped's offset.
         let is_copy = |name: &str, value: &str| {
             name == "QP1Dropped" && block.get("VL15Dropped") == Some(value)
         };

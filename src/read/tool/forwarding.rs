@@ -4,12 +4,12 @@ use super::end::End;
 use super::found::Found;
 use super::line::Line;
 use super::parse::{group, lid, parsed, pattern};
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::fabric::{Fabric, NodeKind};
 use crate::read::cursor::Cursor;
 use crate::wire::id::{Guid, Lid};
 
-pub const SIGN: Sign = Sign { pattern: r"Unicast lids \[", hints: &["unicast lids ["] };
+pub const TRIGGER: Trigger = Trigger { pattern: r"Unicast lids \[", hints: &["unicast lids ["] };
 
 /// A table takes up to 48 KiB, however few lines gave it.
 const MAX_TABLES: usize = 8192;

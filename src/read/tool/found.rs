@@ -28,7 +28,7 @@ pub struct Found<'a> {
     pub snapshots: usize,
     /// By a label, and by how many such hosts came before under it.
     unnamed_hosts: BTreeMap<(Name, usize), String>,
-    /// The kinds of this input's flaws that were said.
+    /// The kinds of this input's flaws that were reported.
     flaws: Vec<&'static str>,
 }
 
@@ -68,7 +68,7 @@ impl<'a> Found<'a> {
         self.evidence.problems.push(Problem::new(&self.input, reason));
     }
 
-    /// Says the first of an input's flaws of one kind.
+    /// Reports the first of an input's flaws of one kind.
     pub fn flaw(&mut self, kind: &'static str, reason: impl FnOnce() -> String) {
         if !self.flaws.contains(&kind) {
             self.flaws.push(kind);
@@ -76,7 +76,7 @@ impl<'a> Found<'a> {
         }
     }
 
-    /// Whether `count` is still within `limit`. If not, that is said, once.
+    /// Whether `count` is still within `limit`. If not, that is reported, once.
     pub fn within(&mut self, count: usize, limit: usize, what: &'static str) -> Option<()> {
         if count >= limit {
             let limit = grouped(limit as u64);

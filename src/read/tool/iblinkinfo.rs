@@ -6,12 +6,12 @@ use super::end::{End, kind};
 use super::found::Found;
 use super::line::Line;
 use super::parse::{group, lid, parsed, pattern};
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::fabric::{Fabric, NodeKind, PortId, PortState};
 use crate::wire::id::{Guid, Lid};
 use crate::wire::rate::{Rate, Speed};
 
-pub const SIGN: Sign = Sign { pattern: r"\d\[ *\d*\] ==\(", hints: &["==("] };
+pub const TRIGGER: Trigger = Trigger { pattern: r"\d\[ *\d*\] ==\(", hints: &["==("] };
 
 #[derive(Default)]
 pub struct Reader {

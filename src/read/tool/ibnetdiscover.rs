@@ -8,13 +8,13 @@ use super::end::{End, kind};
 use super::found::Found;
 use super::line::Line;
 use super::parse::{group, lid, parsed, pattern};
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::fabric::{Fabric, PortId};
 use crate::read::carrier::clock;
 use crate::read::cursor::Cursor;
 use crate::wire::id::Guid;
 
-pub const SIGN: Sign = Sign {
+pub const TRIGGER: Trigger = Trigger {
     pattern: r#"(Switch|Ca|Rt)\s*\d+\s*"[SHR]-\w+"|# Topology file: generated on "#,
     hints: &["\"S-", "\"H-", "# topology file"],
 };

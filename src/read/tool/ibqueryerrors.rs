@@ -4,10 +4,10 @@ use super::end::End;
 use super::found::Found;
 use super::line::Line;
 use super::parse::{parsed, pattern};
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::fabric::{Fabric, NodeKind, PortId};
 
-pub const SIGN: Sign = Sign {
+pub const TRIGGER: Trigger = Trigger {
     pattern: r#"GUID 0x[0-9a-f]+ port \w+: \[|Errors for (0x[0-9a-f]+ )?""#,
     hints: &[
         "errors for 0x",

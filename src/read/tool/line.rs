@@ -10,7 +10,7 @@ pub struct Line<'a> {
     /// The host, rank or file that a launcher or `grep` put before it.
     pub label: &'a str,
     pub number: u64,
-    /// Whether it holds the sign of the tool that is reading it.
+    /// Whether it holds the trigger of the tool that is reading it.
     pub is_sighted: bool,
     /// As it stands among its neighbours.
     pub raw: line::Line<'a>,

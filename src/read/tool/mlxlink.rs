@@ -4,10 +4,10 @@ use super::found::Found;
 use super::line::Line;
 use super::listing::Listing;
 use super::parse::pattern;
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::counters::keep_highest;
 
-pub const SIGN: Sign = Sign {
+pub const TRIGGER: Trigger = Trigger {
     pattern: r"Operational Info\s*$|Physical Counters and BER Info|Troubleshooting Info|Digital Diagnostic Monitoring +:",
     hints: &["operational info", "and ber info", "troubleshooting info", "diagnostic monitoring"],
 };

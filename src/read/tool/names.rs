@@ -7,16 +7,16 @@ use bstr::ByteSlice;
 use super::found::Found;
 use super::line::Line;
 use super::parse::{parsed, pattern};
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::fabric::MAX_NODES;
 use crate::model::fact::{Claim, Fact};
 use crate::read::cursor::{is_name_byte, name};
 
-pub const NODE_SIGN: Sign = Sign {
+pub const NODE_TRIGGER: Trigger = Trigger {
     pattern: r#"^[> \t]*0x[0-9a-fA-F]{1,16}[ \t]+"[^"\r\n]*"[ \t]*(#.*)?$"#,
     hints: &["  0x", "> 0x", "\t0x", "\n0x", "\r0x"],
 };
-pub const HOSTS_SIGN: Sign = Sign {
+pub const HOSTS_TRIGGER: Trigger = Trigger {
     pattern: r"cat /etc/hosts\s*$|\b127\.0\.0\.1\s+localhost\b",
     hints: &["cat /etc/hosts", "127.0.0.1 l", "127.0.0.1\tl", "127.0.0.1  ", "127.0.0.1\t\t"],
 };
@@ -60,7 +60,7 @@ impl Tool for NodeNames {
 
 #[derive(Default)]
 pub struct Hosts {
-    /// Other output has lines like a hosts file's, so only those that follow its sign count.
+    /// Other output has lines like a hosts file's, so only those that follow its trigger count.
     is_open: bool,
 }
 

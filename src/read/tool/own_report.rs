@@ -5,10 +5,10 @@ use bstr::ByteSlice;
 use super::found::Found;
 use super::line::Line;
 use super::parse::pattern;
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::read::carrier::Carrier;
 
-pub const SIGN: Sign = Sign {
+pub const TRIGGER: Trigger = Trigger {
     pattern: concat!(
         r"confidence: (high|medium|low)\s*$|with [\d,]+ RDMA records?\.|No RDMA failure found\.",
         r#"|that may tell of RDMA errors;|"schema": ?1,|<meta http-equiv="Content-Security-Policy""#,

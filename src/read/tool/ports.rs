@@ -4,10 +4,10 @@ use super::end::{End, kind};
 use super::found::Found;
 use super::line::Line;
 use super::parse::{group, lid, parsed, pattern};
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::fabric::{Fabric, PortId};
 
-pub const SIGN: Sign = Sign {
+pub const TRIGGER: Trigger = Trigger {
     pattern: r"(CA|SW|RT) +\d+ +\d+ 0x[0-9a-f]{16} |; 0 -> new (Channel Adapter|Switch) \{",
     hints: &["CA ", "SW ", "; 0 -> new "],
 };

@@ -1,11 +1,11 @@
-//! What the file of each tool provides: a reader, and the sign that wakes it.
+//! What the file of each tool provides: a reader, and the trigger that wakes it.
 
 use super::found::Found;
 use super::line::Line;
 
-/// What only one tool prints.
-pub struct Sign {
-    /// Fits a line of it.
+/// A line that only one tool prints, and that wakes its reader.
+pub struct Trigger {
+    /// A regular expression that matches such a line.
     pub pattern: &'static str,
     /// Such a line holds one of these. One of `WINDOW` bytes or more is in lower case, and is found
     /// together with the dialects' texts. A shorter one is looked for only in lines with a quote.

@@ -7,7 +7,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::memchr2;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use super::{
     adapters, db_csv, fields, forwarding, iblinkinfo, ibnetdiscover, ibqueryerrors, mlxlink, names,
     own_report, ports, show_gids, statistics, stored, subnet_list,
@@ -25,23 +25,23 @@ fn start<T: Tool + Default + 'static>() -> Box<dyn Tool> {
     Box::new(T::default())
 }
 
-pub(super) const TOOLS: [(Sign, Start); 16] = [
-    (own_report::SIGN, start::<own_report::Reader>),
-    (ibnetdiscover::SIGN, start::<ibnetdiscover::Reader>),
-    (ports::SIGN, start::<ports::Reader>),
-    (iblinkinfo::SIGN, start::<iblinkinfo::Reader>),
-    (ibqueryerrors::SIGN, start::<ibqueryerrors::Reader>),
-    (fields::SIGN, start::<fields::Reader>),
-    (forwarding::SIGN, start::<forwarding::Reader>),
-    (subnet_list::SIGN, start::<subnet_list::Reader>),
-    (db_csv::SIGN, start::<db_csv::Reader>),
-    (names::NODE_SIGN, start::<names::NodeNames>),
-    (adapters::SIGN, start::<adapters::Reader>),
-    (show_gids::SIGN, start::<show_gids::Reader>),
-    (statistics::SIGN, start::<statistics::Reader>),
-    (mlxlink::SIGN, start::<mlxlink::Reader>),
-    (stored::SIGN, start::<stored::Reader>),
-    (names::HOSTS_SIGN, start::<names::Hosts>),
+pub(super) const TOOLS: [(Trigger, Start); 16] = [
+    (own_report::TRIGGER, start::<own_report::Reader>),
+    (ibnetdiscover::TRIGGER, start::<ibnetdiscover::Reader>),
+    (ports::TRIGGER, start::<ports::Reader>),
+    (iblinkinfo::TRIGGER, start::<iblinkinfo::Reader>),
+    (ibqueryerrors::TRIGGER, start::<ibqueryerrors::Reader>),
+    (fields::TRIGGER, start::<fields::Reader>),
+    (forwarding::TRIGGER, start::<forwarding::Reader>),
+    (subnet_list::TRIGGER, start::<subnet_list::Reader>),
+    (db_csv::TRIGGER, start::<db_csv::Reader>),
+    (names::NODE_TRIGGER, start::<names::NodeNames>),
+    (adapters::TRIGGER, start::<adapters::Reader>),
+    (show_gids::TRIGGER, start::<show_gids::Reader>),
+    (statistics::TRIGGER, start::<statistics::Reader>),
+    (mlxlink::TRIGGER, start::<mlxlink::Reader>),
+    (stored::TRIGGER, start::<stored::Reader>),
+    (names::HOSTS_TRIGGER, start::<names::Hosts>),
 ];
 
 /// A tool's index in `TOOLS`.
@@ -59,19 +59,19 @@ impl ToolId {
         self.0.into()
     }
 
-    fn has_sign_in(self, line: &[u8]) -> bool {
-        static SIGNS: [OnceLock<Regex>; TOOLS.len()] = [const { OnceLock::new() }; _];
+    fn has_trigger_in(self, line: &[u8]) -> bool {
+        static PATTERNS: [OnceLock<Regex>; TOOLS.len()] = [const { OnceLock::new() }; _];
         let compile = || {
-            let sign = RegexBuilder::new(TOOLS[self.index()].0.pattern).unicode(false).build();
-            sign.expect("a valid pattern")
+            let trigger = RegexBuilder::new(TOOLS[self.index()].0.pattern).unicode(false).build();
+            trigger.expect("a valid pattern")
         };
-        SIGNS[self.index()].get_or_init(compile).is_match(line)
+        PATTERNS[self.index()].get_or_init(compile).is_match(line)
     }
 }
 
 fn hints() -> impl Iterator<Item = (&'static [u8], ToolId)> {
-    (0..).zip(&TOOLS).flat_map(|(index, (sign, _))| {
-        sign.hints.iter().map(move |hint| (hint.as_bytes(), ToolId(index)))
+    (0..).zip(&TOOLS).flat_map(|(index, (trigger, _))| {
+        trigger.hints.iter().map(move |hint| (hint.as_bytes(), ToolId(index)))
     })
 }
 
@@ -126,7 +126,7 @@ impl Search<'_> {
             let line = Line::around(self.text, offset);
             self.judged_up_to[tool.index()] = line.range.end + 1;
             let may_fit = !needs_quote || first_quote(line.bytes()).is_some();
-            if may_fit && tool.has_sign_in(line.bytes()) {
+            if may_fit && tool.has_trigger_in(line.bytes()) {
                 self.sightings.push(Sighting { start: line.range.start, tool });
             }
         }
@@ -142,7 +142,7 @@ impl Search<'_> {
         }
         let input = aho_corasick::Input::new(text).range(lines.start.saturating_sub(1)..lines.end);
         for found in finder.find_iter(input) {
-            // One hint may be the start of another.
+            // One hint may be a prefix of another.
             for (_, tool) in all.iter().filter(|(hint, _)| text[found.start()..].starts_with(hint))
             {
                 self.judge(found.end() - 1, *tool, true);
@@ -179,12 +179,12 @@ mod tests {
 
     #[test]
     fn named_tools_are_at_their_indices() {
-        for (tool, sign) in [
-            (ToolId::OWN_REPORT, own_report::SIGN),
-            (ToolId::STATISTICS, statistics::SIGN),
-            (ToolId::HOSTS, names::HOSTS_SIGN),
+        for (tool, trigger) in [
+            (ToolId::OWN_REPORT, own_report::TRIGGER),
+            (ToolId::STATISTICS, statistics::TRIGGER),
+            (ToolId::HOSTS, names::HOSTS_TRIGGER),
         ] {
-            assert_eq!(TOOLS[tool.index()].0.pattern, sign.pattern);
+            assert_eq!(TOOLS[tool.index()].0.pattern, trigger.pattern);
         }
     }
 

@@ -4,11 +4,12 @@ use super::found::Found;
 use super::line::Line;
 use super::listing::Listing;
 use super::parse::{parsed, pattern};
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::host::Gid;
 use crate::wire::adapter::LinkLayer;
 
-pub const SIGN: Sign = Sign { pattern: r"\s\d+\s+\d+\s+[0-9a-f:]{39}\s", hints: &[":0000:0000:"] };
+pub const TRIGGER: Trigger =
+    Trigger { pattern: r"\s\d+\s+\d+\s+[0-9a-f:]{39}\s", hints: &[":0000:0000:"] };
 
 #[derive(Default)]
 pub struct Reader {

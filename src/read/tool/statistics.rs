@@ -5,12 +5,12 @@ use super::found::Found;
 use super::line::Line;
 use super::listing::Listing;
 use super::parse::{group, parsed, pattern};
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::counters::keep_highest;
 use crate::model::host::counter_name;
 use crate::wire::counter::Counter;
 
-pub const SIGN: Sign = Sign {
+pub const TRIGGER: Trigger = Trigger {
     pattern: r"link [\w.-]+/\d+ +\w+ \d|NIC statistics:|\b[A-Z][\w,]+:? +\d[\d.]*[KMG]?\s*$",
     hints: &["nic statistics:"],
 };

@@ -5,13 +5,13 @@ use bstr::ByteSlice;
 use super::found::{Found, MAX_DEVICES, MAX_LISTINGS};
 use super::line::Line;
 use super::parse::pattern;
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::fabric::Fabric;
 use crate::model::host::Host;
 use crate::model::stored::{Entry, Stored, VERSION};
 use crate::read::carrier::own;
 
-pub const SIGN: Sign = Sign { pattern: r#""ibwhy": ?"?\d"#, hints: &["why\""] };
+pub const TRIGGER: Trigger = Trigger { pattern: r#""ibwhy": ?"?\d"#, hints: &["why\""] };
 const REWRITTEN: &str = "ibwhy's lines were changed; it reads one whole JSON object on each line, \
     with its values as they were written (for an array: jq -c '.[]')";
 
@@ -54,7 +54,7 @@ impl Tool for Reader {
             if self.open.is_empty()
                 && is_json
                 && !is_cut
-                && pattern!(SIGN.pattern).is_match(line.text)
+                && pattern!(TRIGGER.pattern).is_match(line.text)
             {
                 complain(found, REWRITTEN.to_owned());
             }

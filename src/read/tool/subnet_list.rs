@@ -4,11 +4,11 @@ use super::end::{End, kind};
 use super::found::Found;
 use super::line::Line;
 use super::parse::{group, lid, parsed, pattern};
-use super::reader::{Sign, Tool};
+use super::reader::{Tool, Trigger};
 use crate::model::fabric::{Fabric, PortState};
 
-pub const SIGN: Sign =
-    Sign { pattern: r"\{ [A-Za-z-]+ Ports:[0-9A-Fa-f]+ SystemGUID:", hints: &[" systemguid:"] };
+pub const TRIGGER: Trigger =
+    Trigger { pattern: r"\{ [A-Za-z-]+ Ports:[0-9A-Fa-f]+ SystemGUID:", hints: &[" systemguid:"] };
 
 #[derive(Default)]
 pub struct Reader {

@@ -5,8 +5,8 @@ use maud::{Markup, html};
 use crate::model::event::{Completion, Instance};
 
 fn bytes(value: Option<u32>, count: usize) -> String {
-    let byte = |place: usize| {
-        value.map_or("··".to_owned(), |value| format!("{:02x}", value >> (8 * place) & 0xff))
+    let byte = |index: usize| {
+        value.map_or("··".to_owned(), |value| format!("{:02x}", value >> (8 * index) & 0xff))
     };
     (0..count).rev().map(byte).collect::<Vec<_>>().join(" ")
 }

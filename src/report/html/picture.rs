@@ -20,7 +20,7 @@ const NEIGHBOURS: usize = 3;
 /// Each node's column and row, and each link with whether a failed path uses it.
 #[derive(Default)]
 struct Layout {
-    places: BTreeMap<Guid, (i32, i32)>,
+    positions: BTreeMap<Guid, (i32, i32)>,
     heights: BTreeMap<i32, i32>,
     links: BTreeMap<Link, bool>,
 }
@@ -28,8 +28,8 @@ struct Layout {
 impl Layout {
     fn place(&mut self, node: Guid, column: i32) {
         let height = self.heights.entry(column).or_default();
-        if !self.places.contains_key(&node) && *height <= MAX_EXHIBITS as i32 {
-            self.places.insert(node, (column, *height));
+        if !self.positions.contains_key(&node) && *height <= MAX_EXHIBITS as i32 {
+            self.positions.insert(node, (column, *height));
             *height += 1;
         }
     }
@@ -54,7 +54,7 @@ impl Layout {
     }
 
     fn centre(&self, node: Guid) -> Option<(i32, i32)> {
-        let (column, row) = self.places.get(&node)?;
+        let (column, row) = self.positions.get(&node)?;
         let (left, tallest) = (self.heights.keys().next()?, self.heights.values().max()?);
         Some((
             (column - left) * PITCH.0 + BOX.0 / 2 + 2,
@@ -88,7 +88,7 @@ pub fn around_suspect(map: &Map<'_>, incident: &Incident) -> Markup {
         let unseen: Vec<_> = map
             .fabric
             .cables(*node)
-            .filter(|(_, far)| !layout.places.contains_key(&far.node))
+            .filter(|(_, far)| !layout.positions.contains_key(&far.node))
             .take(NEIGHBOURS)
             .collect();
         for (near, far) in unseen {
@@ -120,7 +120,7 @@ pub fn around_suspect(map: &Map<'_>, incident: &Incident) -> Markup {
                         }
                     }
                 }
-                @for (node, (x, y)) in layout.places.keys().filter_map(|node| Some((*node, layout.centre(*node)?))) {
+                @for (node, (x, y)) in layout.positions.keys().filter_map(|node| Some((*node, layout.centre(*node)?))) {
                     g {
                         title { (printable(map.name(node))) " " (node) }
                         rect.suspect[anchors == [node]] x=(x - BOX.0 / 2) y=(y - BOX.1 / 2) width=(BOX.0) height=(BOX.1) rx=(if map.fabric.is_switch(node) { 2 } else { 12 }) {}

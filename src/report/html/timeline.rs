@@ -26,9 +26,9 @@ pub fn of(incident: &Incident) -> Markup {
     html! {
         figure {
             svg width=(BARS * BAR_WIDTH) viewBox={ "0 0 " (BARS * BAR_WIDTH) " " (HEIGHT + 18) } role="img" aria-label="Records over time" {
-                @for (place, count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
+                @for (index, count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
                     @let height = (count * HEIGHT / most).max(3);
-                    rect.bar x=(place * BAR_WIDTH) y=(HEIGHT - height) width=(BAR_WIDTH - 2) height=(height) { title { (count) } }
+                    rect.bar x=(index * BAR_WIDTH) y=(HEIGHT - height) width=(BAR_WIDTH - 2) height=(height) { title { (count) } }
                 }
                 line x1="0" y1=(HEIGHT) x2=(BARS * BAR_WIDTH) y2=(HEIGHT) {}
                 text x="0" y=(HEIGHT + 15) { (moment(first, true)) }

@@ -16,7 +16,7 @@ use crate::wire::counter::Sign;
 /// At 2% loss each way, this many requests lose eight, and all get through once in 3,000 tests.
 const TEST_REQUESTS: usize = 200;
 const MAX_TESTED_LINKS: usize = 24;
-/// Testing one link can show up another on the way to it.
+/// Testing one link can reveal another on the path to it.
 const MAX_ROUNDS: usize = 3;
 
 #[derive(Clone, Debug, Default)]

@@ -235,7 +235,7 @@ fn uncorrectable_blocks_blame_an_xdr_cable_and_corrected_ones_do_not() {
 }
 
 #[test]
-fn errors_on_the_way_to_a_dead_switch_are_a_fault_of_their_own() {
+fn errors_on_the_path_to_a_dead_switch_are_a_fault_of_their_own() {
     let mut subnet = Subnet::tree(16);
     subnet.quirks = Box::new(|entry, get, data| {
         if (entry.node, get.argument) == (Guid(1), 1) {

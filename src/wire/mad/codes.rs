@@ -31,7 +31,7 @@ impl MgmtClass {
         matches!(self, Self::SUBNET | Self::DIRECTED)
     }
 
-    /// How the names of its methods begin.
+    /// The prefix of its methods' names.
     pub fn prefix(self) -> Option<&'static str> {
         Some(match self.0 {
             0x01 | 0x81 => "Subn",
@@ -165,8 +165,12 @@ impl MadStatus {
     /// Each thing that the status says. Its high byte has a meaning only within a class.
     pub fn texts(self, class: Option<MgmtClass>) -> Vec<&'static str> {
         let mut texts = Vec::new();
-        texts.extend(self.is_busy().then_some("busy"));
-        texts.extend((self.0 & 2 != 0).then_some("redirected"));
+        if self.is_busy() {
+            texts.push("busy");
+        }
+        if self.0 & 2 != 0 {
+            texts.push("redirected");
+        }
         texts.extend(match self.0 & 0x1c {
             0x00 => None,
             0x04 => Some("unsupported version"),

@@ -64,9 +64,9 @@ impl Field {
     pub fn set(&self, data: &mut [u8], value: u64) {
         let mask = u128::from(self.max()) << self.spare_bits();
         let bits = u128::from(value) << self.spare_bits() & mask;
-        for (place, index) in self.bytes().rev().enumerate() {
+        for (from_end, index) in self.bytes().rev().enumerate() {
             if let Some(byte) = data.get_mut(index) {
-                *byte = *byte & !((mask >> (8 * place)) as u8) | (bits >> (8 * place)) as u8;
+                *byte = *byte & !((mask >> (8 * from_end)) as u8) | (bits >> (8 * from_end)) as u8;
             }
         }
     }

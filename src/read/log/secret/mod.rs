@@ -15,7 +15,7 @@ use self::name::Name;
 pub const MASK: &str = "(not shown)";
 
 const URL: &str = "://";
-/// Every name of a secret holds one of these, in small letters, in capitals or capitalised.
+/// Every name of a secret holds one of these, in lower case, in upper case or capitalised.
 const WORDS: [&str; 12] = [
     "key", "token", "secret", "pass", "pwd", "cred", "auth", "bearer", "cookie", "sig", "jwt",
     "psk",

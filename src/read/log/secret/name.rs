@@ -30,7 +30,7 @@ const WEAK: &[&str] =
     &["token", "key", "pass", "pwd", "pw", "auth", "cookie", "pat", "sas", "bearer"];
 /// A variable's name may join a weak word to another, as `DBPASS` does. These are no such names.
 const NOT_JOINED: &[&str] = &["rkey", "lkey", "pkey", "qkey", "mkey", "bypass", "compass"];
-/// Alone and in small letters, these are words of a sentence or of a program's own data.
+/// Alone and in lower case, these are words of a sentence or of a program's own data.
 const PROSE: &[&str] = &["key", "pass", "auth", "bearer"];
 /// After these, `key`, `keys` and `tokens` are secrets wherever they stand.
 const OF_ACCESS: &[&str] = &["api", "access", "private", "auth"];
