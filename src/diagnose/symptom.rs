@@ -77,7 +77,7 @@ pub struct Symptom<'a> {
     pub period: Option<Period<'a>>,
     pub records: Vec<&'a Record<'a>>,
     pub echoes: Vec<&'a Record<'a>>,
-    pub reading: Option<Reading<'a>>,
+    pub reading: Option<Box<Reading<'a>>>,
     /// The ports at which it speaks of their node itself: a request was lost on entering there, or
     /// the link changed as the node left.
     pub entered: Vec<PortId>,
@@ -108,7 +108,7 @@ impl<'a> Symptom<'a> {
     }
 
     pub fn measured(kind: Kind, site: Site<'a>, severity: Severity, reading: Reading<'a>) -> Self {
-        Self { severity, reading: Some(reading), ..Self::logged(kind, site, Vec::new()) }
+        Self { severity, reading: Some(Box::new(reading)), ..Self::logged(kind, site, Vec::new()) }
     }
 
     pub fn job(&self) -> Option<JobId> {

@@ -208,6 +208,18 @@ fn full_or_large_counts_alarm_however_many_adapters_have_them() {
 }
 
 #[test]
+fn an_adapter_with_one_more_fault_than_the_others_leads() {
+    let files = host_with(&[
+        ("mlx5_0/ports/1/counters/symbol_error", "65535"),
+        ("mlx5_1/ports/1/counters/symbol_error", "65535"),
+        ("mlx5_1/ports/1/counters/link_downed", "255"),
+        ("mlx5_2/ports/1/counters/symbol_error", "65535"),
+    ]);
+    let suspects = check(&files, &[]).alarms()[0]["suspects"].clone();
+    assert_eq!(suspects, json!([{"kind": "host", "host": "n7", "device": "mlx5_1"}]));
+}
+
+#[test]
 fn only_an_unread_error_counter_takes_the_all_clear_away() {
     let said = |path| host_with(&[(path, "N/A (no PMA)")]).ibwhy(&["host", "--sysfs", "n7"]).stdout;
     let optional = said("mlx5_0/ports/1/counters/port_xmit_wait");

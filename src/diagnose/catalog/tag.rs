@@ -29,6 +29,8 @@ pub enum Tag {
     GpuMemory,
     TooHot,
     InternalError,
+    /// The log does not say which attribute a request was for.
+    UnknownAttribute,
     /// A discovery tool lost NodeInfo behind a port that could be an adapter's second.
     BehindSecondPort,
 }

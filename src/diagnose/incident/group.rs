@@ -1,7 +1,7 @@
 //! The findings that make one incident: one part's within hours, or the same trouble on many hosts.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnose::catalog::kind::{KindId, Nature};
 use crate::diagnose::episode::{self, EPISODE_GAP};
@@ -17,7 +17,7 @@ enum Likeness<'a> {
     /// A part that other hosts, or the subnet's own symptoms, point at.
     Part(Component<'a>),
     Trouble {
-        kind: KindId,
+        kinds: BTreeSet<KindId>,
         source: Option<Source>,
         job: Option<JobId>,
         severity: Severity,
@@ -49,7 +49,11 @@ fn likeness<'a>(finding: &Finding<'_, 'a>) -> Likeness<'a> {
         Some(part) => Likeness::Part(part),
         None => {
             let job = lead.job().filter(|_| is_of_job);
-            Likeness::Trouble { kind: lead.kind.id(), source, job, severity: finding.severity() }
+            // An adapter that shows more than the others must not be lost among them.
+            let readings =
+                finding.own().filter(|it| it.reading.is_some() && it.severity > Severity::Info);
+            let kinds = readings.chain([lead]).map(|symptom| symptom.kind.id()).collect();
+            Likeness::Trouble { kinds, source, job, severity: finding.severity() }
         }
     }
 }

@@ -132,6 +132,7 @@ fn add_codes(tags: &mut Tags, record: &Record<'_>) {
             is_refusal && is_mellanox && it.code == Some(firmware::INTERNAL_ERROR),
         );
     }
+    tags.set(Tag::UnknownAttribute, signature.management().is_some_and(|it| it.attr_id.is_none()));
     if let Some(it) = signature.management().filter(|_| signature.source == Source::Diags) {
         let exits = it.dr_path.as_ref().map_or(&[][..], |path| path.exits());
         let is_discovery = it.attr_id == Some(NODE_INFO.id);
