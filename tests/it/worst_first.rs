@@ -61,7 +61,7 @@ fn of_very_many_bad_adapters_all_are_suspects_and_the_worst_are_quoted() {
 }
 
 #[test]
-fn many_broken_adapters_are_suspects_and_many_lost_links_say_why_none_is() {
+fn many_broken_adapters_are_suspects_and_a_trouble_of_many_says_why_none_is() {
     let alarm_of = |message: &str| {
         let line =
             |host| format!("Mar  3 10:15:02 n{host} kernel: mlx5_core 0000:3b:00.0{message}\n");
@@ -72,6 +72,6 @@ fn many_broken_adapters_are_suspects_and_many_lost_links_say_why_none_is() {
         alarm_of(": poll_health:835:(pid 0): device's health compromised - reached miss count");
     assert_eq!(broken["suspects"].as_array().unwrap().len(), 12);
     assert_eq!(broken["suspects"][0]["host"], "n9");
-    let down = alarm_of(" eth2: Link down");
+    let down = alarm_of(": Port module event[error]: module 0, Cable error, Bus stuck");
     assert!(down["explanation"].as_str().unwrap().contains("12 hosts or adapters"), "{down}");
 }

@@ -65,6 +65,16 @@ fn rows(symptom: &Symptom<'_>) -> Vec<Explains> {
     rows
 }
 
+/// Whether `at` is the very part that a cause of `scope` lies in. A switch that no topology shows
+/// is known only as what a host's link leads to.
+fn names_part(scope: Scope, at: Component<'_>) -> bool {
+    match scope {
+        Scope::Switch | Scope::Load | Scope::Manager => has_scope(at, scope),
+        Scope::Link | Scope::Host | Scope::Adapter => true,
+        Scope::Usage => false,
+    }
+}
+
 /// Makes the offers for one symptom.
 pub struct Offerer<'s, 'a> {
     pub places: &'s Places<'a>,
@@ -85,7 +95,7 @@ impl<'a> Offerer<'_, 'a> {
             prior: row.cost + place.penalty,
             needs: if row.needs_witness { Needs::Witness } else { Needs::Nothing },
             needs_event: row.needs_witness,
-            names_part: row.cause.scope != Scope::Usage,
+            names_part: names_part(row.cause.scope, place.at),
             is_on_known_path: self.crossing.is_exact,
             is_firm: place.penalty == 0.0,
         }
@@ -93,11 +103,11 @@ impl<'a> Offerer<'_, 'a> {
 
     fn at(&self, row: &Explains, endpoint: &Endpoint<'a>) -> Vec<Offer<'a>> {
         let is_shown = self.symptom.reading.is_some() && self.symptom.severity > Severity::Info;
-        let is_part =
-            matches!(row.cause.scope, Scope::Link | Scope::Switch | Scope::Host | Scope::Adapter);
-        let names_part = is_shown || is_part && row.role != Role::Peer;
-        let places = self.places.at(self.symptom, endpoint, row.cause.scope);
-        places.into_iter().map(|place| Offer { names_part, ..self.offer(row, place) }).collect()
+        let offer = |place| {
+            let offer = self.offer(row, place);
+            Offer { names_part: is_shown || offer.names_part && row.role != Role::Peer, ..offer }
+        };
+        self.places.at(self.symptom, endpoint, row.cause.scope).into_iter().map(offer).collect()
     }
 
     fn concentration(&self, place: Component<'a>) -> Concentration {
@@ -126,10 +136,10 @@ impl<'a> Offerer<'_, 'a> {
         }
         let link_of = |end: &Endpoint<'a>| self.concentration(Component::HostLink(end.host, None));
         if row.role != Role::Reporter {
-            let gathered = if scope == Scope::Link {
-                link_of(peer)
-            } else {
-                self.concentration(Component::Host(peer.host))
+            let gathered = match scope {
+                Scope::Link => link_of(peer),
+                Scope::Switch => link_of(peer).min(Concentration::Weak),
+                _ => self.concentration(Component::Host(peer.host)),
             };
             add(self.places.at_end(symptom, peer, Role::Peer, scope), gathered);
         }

@@ -181,6 +181,7 @@ impl<'a> Places<'a> {
         let adapters = |make| self.adapters(symptom, endpoint, role, make);
         match scope {
             Scope::Host => vec![Place::exactly(Component::Host(endpoint.host))],
+            Scope::Switch => adapters(Component::HostLink),
             Scope::Link if endpoint.ports.len() != 1 => adapters(Component::HostLink),
             // A peer's setting fails requests from every rail.
             Scope::Usage if role == Role::Peer => {
@@ -190,7 +191,7 @@ impl<'a> Places<'a> {
                 places
             }
             Scope::Adapter | Scope::Usage => adapters(Component::Adapter),
-            Scope::Link | Scope::Load | Scope::Switch | Scope::Manager => Vec::new(),
+            Scope::Link | Scope::Load | Scope::Manager => Vec::new(),
         }
     }
 }

@@ -20,6 +20,8 @@ pub enum Tag {
     PeerUp,
     /// The peer started its driver soon afterwards.
     PeerRestarted,
+    /// The links of several hosts went down at once, and no topology shows what they share.
+    DownTogether,
     /// The vendor error that goes with ACS, in a job that uses GPU memory.
     AcsCode,
     BusError,

@@ -62,6 +62,7 @@ const WEIGHTS: &[Weight] = &[
     // The host's other ranks outlive one GPU.
     weight(Tag::PeerAlive, &GPU_FAULT, 1.0, PEER_ALIVE),
     weight(Tag::PeerRestarted, &HOST_REBOOTED, -4.0, "the peer booted soon afterwards"),
+    weight(Tag::DownTogether, &DEAD_SWITCH, -3.0, "the links of several hosts went down at once"),
     weight(Tag::AcsCode, &PCIE_ACS, -4.5, "vendor error 0x51 with GPU memory"),
     weight(Tag::BusError, &PCIE_FAULT, -4.5, "on mlx4, vendor error 0x67 is a bus error"),
     weight(Tag::DriversRequest, &DRIVER_BUG, -2.0, "the driver builds these requests itself"),

@@ -1,6 +1,6 @@
 //! Records as symptoms: one for each kind, adapter, peer and stretch of time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -16,14 +16,18 @@ use crate::diagnose::record::Record;
 use crate::diagnose::symptom::{Site, Symptom, Testimony};
 use crate::diagnose::world::World;
 use crate::diagnose::world::component::{HostId, JobId};
+use crate::diagnose::world::timeline::{SKEW, Scale};
 use crate::model::incident::Severity;
 use crate::model::omission::{Omission, OmissionKind};
 use crate::model::source::{Role, Source};
+use crate::model::time::MINUTE;
 use crate::model::topic::{self, Topic};
 use crate::wire::number::{counted, grouped};
 
 /// Of a job with more failed pairs, a fair sample of this many is followed.
 const MAX_PAIRS: usize = 4096;
+/// So many hosts' cables do not fail in the same minute.
+const LEAST_TOGETHER: usize = 4;
 
 /// What records must share to be one symptom. Routine ones are told apart by kind alone.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -99,6 +103,29 @@ fn symptom<'a>(
     symptom
 }
 
+/// Tags the links that went down along with other hosts', where no topology shows their switches.
+fn tag_links_down_together(symptoms: &mut [Symptom<'_>]) {
+    let is_unplaced = |it: &Symptom<'_>| matches!(&it.site, Site::At(own) if !own.is_placed);
+    let mut by_job: BTreeMap<_, Vec<&mut Symptom<'_>>> = BTreeMap::new();
+    for symptom in
+        symptoms.iter_mut().filter(|it| is_unplaced(it) && it.records[0].stage() == Stage::LinkDown)
+    {
+        // With no time of day, only a job's own lines are known to be of one moment.
+        let has_time = symptom.period.is_some_and(|it| !matches!(it.scale, Scale::Uptime(_)));
+        if has_time || symptom.records[0].signature.source.role() == Role::Job {
+            by_job.entry(symptom.job()).or_default().push(symptom);
+        }
+    }
+    for downs in by_job.into_values() {
+        for together in episode::split(downs, |it| it.period, (SKEW, MINUTE)) {
+            let hosts: BTreeSet<_> = together.iter().map(|it| it.records[0].host).collect();
+            together
+                .into_iter()
+                .for_each(|it| it.tags.set(Tag::DownTogether, hosts.len() >= LEAST_TOGETHER));
+        }
+    }
+}
+
 /// Keeps a sample of one job's pairs that is fair, and the same in any order. The records of the
 /// others echo a pair with the same peer, or else any.
 fn sample(mut pairs: Vec<Symptom<'_>>) -> Vec<Symptom<'_>> {
@@ -148,6 +175,7 @@ pub fn symptoms<'a>(
             }
         }
     }
+    tag_links_down_together(&mut symptoms);
     let mut unsampled = 0;
     for of_job in pairs.into_values() {
         let is_too_many = of_job.len() > MAX_PAIRS;

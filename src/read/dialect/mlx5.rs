@@ -94,9 +94,17 @@ fn device() -> Vec<Rule> {
         record(CableUnplugged, "Port module event: module {#}, Cable unplugged"),
         record(ModuleFault, "Port module event[error]: module {#}, {about}"),
         own(LinkDown, ": Link down"),
-        own(LinkUp, ": Link up").near(["mlx5_core 0"]),
+        own(LinkUp, ": Link up").near(link_ups()),
         facts("E-Switch: Total vports", driver_start),
     ]
+}
+
+/// The words alone are too short to look for, so they come after the ends of interfaces' names:
+/// `ib0`, `ens1f0`, `enp94s0np0`, `eth0`, `ibs1` and `eno1`.
+fn link_ups() -> impl Iterator<Item = String> {
+    "bfphso"
+        .chars()
+        .flat_map(|letter| (0..10).map(move |digit| format!("{letter}{digit}: Link up")))
 }
 
 pub fn dialect() -> Dialect {
