@@ -133,6 +133,13 @@ fn a_spines_lone_trap_lists_the_cables_that_silent_ends_route_over() {
 }
 
 #[test]
+fn a_trap_that_a_hosts_removal_explains_names_no_cable_for_a_later_one() {
+    let log = trap(22) + &removed(6) + &trap(31).replace("12:00:00", "12:00:02");
+    let verdicts = of_manager(&log).join("; ");
+    assert!(verdicts.contains("A cable of spine1") && verdicts.contains("gpu06"), "{verdicts}");
+}
+
+#[test]
 fn an_overloaded_manager_is_no_broken_path() {
     let log = failed(NOON, "IB_CANCELED", PORT_INFO, &["0,1,5", "0,1,6,2"])
         + &lost(PORT_INFO, &["0,1,5,2,1", "0,1,6,3,2", "0,1,5,4,4", "0,1,3"]);

@@ -95,12 +95,19 @@ impl<'a> Traps<'a> {
         }
     }
 
-    /// Whether all the traps of `burst` go with another neighbour's, far better than with `rival`.
+    /// Whether all the traps of `burst` go with nodes that left, or with another neighbour's traps,
+    /// far better than with `rival`.
     fn has_better_partner(&self, switch: Guid, burst: &Burst<'_>, rival: &Burst<'_>) -> bool {
         let neighbours = self.world.map.fabric.cables(switch).map(|(_, far)| far.node);
         let mut partners = neighbours.filter_map(|node| self.bursts.get(&node)).flatten();
         let to_beat = mismatch(burst, rival) - TIE;
-        partners.any(|other| count(other) >= count(burst) && mismatch(burst, other) < to_beat)
+        let silent =
+            self.world.map.fabric.cables(switch).filter(|(_, far)| !self.has_trapped(far.node));
+        let left =
+            silent.filter_map(|(_, far)| self.removal_cost(far)).filter(|cost| *cost < to_beat);
+        left.count() as u64 >= count(burst)
+            || partners
+                .any(|other| count(other) >= count(burst) && mismatch(burst, other) < to_beat)
     }
 
     fn symptom(&self, router: &mut Router<'_>, switch: Guid, burst: &Burst<'a>) -> Symptom<'a> {

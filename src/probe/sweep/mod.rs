@@ -180,9 +180,9 @@ impl<'a, T: Transport> Sweep<'a, T> {
         Ok(())
     }
 
-    /// Sends `times` requests across every link.
-    pub fn cross_all(&mut self, times: usize) -> io::Result<()> {
-        let exits = self.fabric.links().filter_map(|link| {
+    /// Sends `times` requests across each of `links`.
+    pub fn cross(&mut self, links: &[Link], times: usize) -> io::Result<()> {
+        let exits = links.iter().filter_map(|link| {
             link.ends()
                 .into_iter()
                 .filter(|end| self.fabric.is_switch(end.node))
@@ -190,6 +190,10 @@ impl<'a, T: Transport> Sweep<'a, T> {
         });
         let gets: Vec<Request> = exits.filter_map(|exit| self.get_across(exit)).collect();
         (0..times).try_for_each(|_| self.probe(&gets).map(drop))
+    }
+
+    pub fn has_losses(&self) -> bool {
+        self.paths.has_losses()
     }
 
     /// How each route fared, with the losses that are only a reason to test it. Empty if

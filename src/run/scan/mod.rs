@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use crate::diagnose::world::map::LIVE;
@@ -18,6 +19,12 @@ const TEST_REQUESTS: usize = 200;
 const MAX_TESTED_LINKS: usize = 24;
 /// Testing one link can reveal another on the path to it.
 const MAX_ROUNDS: usize = 3;
+/// A sweep may cross a link between switches only twice, which a loss of one in ten mostly survives.
+/// So this many more requests are shared among those links, and more once any was lost.
+const SPARE_REQUESTS: usize = 2048;
+const SPARE_REQUESTS_AFTER_LOSS: usize = 16_384;
+/// Fewer for each link add little, and more find only what `--probes` is for.
+const USEFUL_CROSSINGS: RangeInclusive<usize> = 4..=24;
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
@@ -84,6 +91,25 @@ fn suspects<T: Transport>(
     links
 }
 
+fn cross_links<T: Transport>(sweep: &mut Sweep<'_, T>, plan: &Plan) -> io::Result<()> {
+    let fabric = &sweep.fabric;
+    // Suspects get a test of their own, which ends early, as each loss costs a timeout.
+    let suspects = suspects(sweep, plan, &[], MAX_TESTED_LINKS);
+    let is_trunk = |link: &Link| {
+        link.ends().iter().all(|end| fabric.is_switch(end.node)) && !suspects.contains(link)
+    };
+    let (trunks, others): (Vec<Link>, Vec<Link>) = fabric.links().partition(is_trunk);
+    let spare = if sweep.has_losses() { SPARE_REQUESTS_AFTER_LOSS } else { SPARE_REQUESTS };
+    let share = (spare / trunks.len().max(1)).min(*USEFUL_CROSSINGS.end());
+    let crossings = if USEFUL_CROSSINGS.contains(&share) { share } else { 0 };
+    for (links, times) in [(trunks, plan.probes.max(crossings)), (others, plan.probes)] {
+        if times > 0 {
+            sweep.cross(&links, times)?;
+        }
+    }
+    Ok(())
+}
+
 /// `wait` lets the time between two readings of the counters pass.
 pub fn scan<T: Transport>(
     mut sweep: Sweep<'_, T>,
@@ -95,7 +121,7 @@ pub fn scan<T: Transport>(
         let ports: Vec<PortId> = sweep.fabric.linked_ports().map(|(id, _)| id).collect();
         let start = sweep.exchange.transport.now();
         sweep.read_counters(&ports)?;
-        sweep.cross_all(plan.probes)?;
+        cross_links(&mut sweep, plan)?;
         let mut tested = Vec::new();
         for _ in 0..MAX_ROUNDS {
             let links = suspects(&sweep, plan, &tested, MAX_TESTED_LINKS);

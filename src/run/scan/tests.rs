@@ -77,6 +77,18 @@ fn a_cable_that_loses_one_in_fifty_is_told_from_what_lies_beyond() {
     assert_eq!(outcome.alarms[0].confidence, Confidence::High);
 }
 
+#[test]
+fn a_small_subnets_trunks_are_crossed_often_enough_to_show_a_loss_of_one_in_ten() {
+    for (spine, leaf) in [(1, 1), (1, 4), (2, 2), (2, 3)] {
+        let mut subnet = Subnet::tree(2);
+        let cable = subnet.fabric.link(port(spine, leaf)).unwrap();
+        subnet.lossy.insert(cable, 10);
+        assert!(
+            matches!(summaries(&run(subnet))[..], [only] if only.ends_with("is losing packets"))
+        );
+    }
+}
+
 const SLOW: Guid = Guid(13);
 
 /// Leaf 13 is slow, and is first met over 18 cables at once.
