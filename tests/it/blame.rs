@@ -86,6 +86,17 @@ fn a_lossy_cable_is_told_from_what_lies_beyond() {
 }
 
 #[test]
+fn a_switch_that_is_dropped_behind_one_lossy_cable_is_sound() {
+    let beyond = |hop: u8| (1..=4).map(move |port| format!("0,1,5,{hop},{port}"));
+    let routes: Vec<String> = (2..=4).flat_map(beyond).collect();
+    let log = lost(PORT_INFO, &["0,1,5", "0,1,5", "0,1,5,2", "0,1,5,3", "0,1,5,4"])
+        + &lost(NODE_INFO, &Vec::from_iter(routes.iter().map(String::as_str)))
+        + &lost(NODE_INFO, &["0,1,6,2,5,1"])
+        + &removed(31);
+    assert_eq!(of_manager(&log), ["Cable leaf1:5 <-> spine1:1 is losing packets [high]"]);
+}
+
+#[test]
 fn several_faults_at_once_are_each_named() {
     let log = [trap(24), trap(32)].concat().repeat(6)
         + &trap(22)

@@ -98,6 +98,20 @@ impl<'a> Episode<'a> {
         self.traps.ports.get(&self.world.map.fabric.addressed(port)) == Some(&Port::Removed)
     }
 
+    /// The ports that every lost request which reached their node went through, in or out.
+    fn shared_ports(&self) -> impl Iterator<Item = PortId> {
+        let mut shared: BTreeMap<Guid, BTreeSet<PortId>> = BTreeMap::new();
+        for hops in self.lost.keys() {
+            let used: BTreeSet<PortId> =
+                hops.iter().flat_map(|(exit, entry)| [*exit, *entry]).collect();
+            for (_, entry) in hops {
+                let own = || used.iter().copied().filter(|port| port.node == entry.node).collect();
+                shared.entry(entry.node).or_insert_with(own).retain(|port| used.contains(port));
+            }
+        }
+        shared.into_values().flatten()
+    }
+
     /// The parts that show a fault of their own: links that changed or on which a node that had
     /// answered then did not, and switches that were removed or are silent by several paths.
     fn proven_parts(&self, traps: &[Symptom<'a>]) -> BTreeSet<Component<'a>> {
@@ -123,6 +137,14 @@ impl<'a> Episode<'a> {
         let nodes = silent.chain(self.traps.ports.keys().copied());
         let switches = nodes.filter(|port| self.world.map.fabric.is_switch(port.node));
         proven.extend(switches.filter_map(|port| self.world.node_at(port)));
+        for port in self.shared_ports() {
+            // A lossy link gets the switch behind it dropped too, which then proves nothing.
+            if self.world.link_at(port).is_some_and(|link| proven.contains(&link))
+                && let Some(node) = self.world.node_at(port)
+            {
+                proven.remove(&node);
+            }
+        }
         proven
     }
 
@@ -142,7 +164,7 @@ impl<'a> Episode<'a> {
             for part in self.world.node_at(*entry).into_iter().chain(self.world.link_at(*entry)) {
                 let cost = match (proven.contains(&part), part) {
                     _ if index + 1 == hops.len() => FITS,
-                    (_, Component::Switch(_)) if self.is_removed(*entry) => FITS,
+                    (true, Component::Switch(_)) if self.is_removed(*entry) => FITS,
                     (true, Component::Switch(_)) => 3.0 * FITS,
                     (true, _) => BEYOND + REPEAT_BEYOND * repeats,
                     (false, _) => anywhere + REPEAT_ANYWHERE * repeats,
