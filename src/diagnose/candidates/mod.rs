@@ -114,11 +114,16 @@ pub fn all<'a>(world: &'a World<'a>, jobs: &Jobs<'a>, observed: &Observed<'a>) -
         offers
             .extend(Offerer { places: &places, index, symptom, crossing, concentrations }.offers());
     }
-    offers.sort_by_key(|offer| (offer.at, offer.cause.id));
+    // Two kinds of failure that no component ties together are two faults, whatever they may share.
+    let fault_of = |offer: &Offer<'a>| {
+        let kind = matches!(offer.at, Component::Job(_)).then(|| symptoms[offer.symptom].kind.id());
+        (offer.at, offer.cause.id, kind)
+    };
+    offers.sort_by_key(fault_of);
 
     let splitter = Splitter { symptoms, timeline: &world.timeline };
     let mut faults = Vec::new();
-    for alike in offers.chunk_by(|one, next| (one.at, one.cause) == (next.at, next.cause)) {
+    for alike in offers.chunk_by(|one, next| fault_of(one) == fault_of(next)) {
         for occasion in splitter.split(alike) {
             let mut fault = Fault::new(world, symptoms, occasion);
             let is_probed = |offer: &Offer<'_>| symptoms[offer.symptom].probed().is_some();
