@@ -49,6 +49,18 @@ pub fn capped<T: Into<Observation>>(lines: impl IntoIterator<Item = T>) -> Vec<O
     kept
 }
 
+/// `template` with each `{placeholder}` replaced. Braces in a value stay as they are.
+pub fn filled(template: &str, value: impl Fn(&str) -> String) -> String {
+    let mut pieces = template.split('{');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (placeholder, rest) = piece.split_once('}').unwrap_or((piece, ""));
+        text += &value(placeholder);
+        text += rest;
+    }
+    text
+}
+
 pub fn capitalised(text: &str) -> String {
     let mut chars = text.chars();
     chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()

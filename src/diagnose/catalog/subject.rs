@@ -1,5 +1,6 @@
 //! What a suggested command is aimed at, and how its values get into it safely.
 
+use crate::diagnose::words::filled;
 use crate::model::source::Source;
 use crate::wire::adapter::Family;
 
@@ -76,14 +77,7 @@ impl Subject {
 
     /// `template` with each `{name}` replaced by one shell word.
     pub fn command(&self, template: &str) -> String {
-        let mut pieces = template.split('{');
-        let mut command = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            let (name, rest) = piece.split_once('}').unwrap_or((piece, ""));
-            command += &self.shell_word(name);
-            command += rest;
-        }
-        command
+        filled(template, |name| self.shell_word(name))
     }
 }
 

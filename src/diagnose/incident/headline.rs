@@ -6,7 +6,7 @@ use crate::diagnose::catalog::headlines::{self, OVERLOADED_MANAGER};
 use crate::diagnose::catalog::kind::Nature;
 use crate::diagnose::record::count;
 use crate::diagnose::symptom::{Site, Symptom};
-use crate::diagnose::words::{after, capitalised, few};
+use crate::diagnose::words::{after, capitalised, few, filled};
 use crate::diagnose::world::World;
 use crate::diagnose::world::component::Component;
 use crate::diagnose::world::graph::NodeId;
@@ -76,17 +76,6 @@ fn of_part(world: &World<'_>, group: &Group<'_, '_>, ties: &[Component<'_>]) -> 
         count => format!(" (or one of {count} other parts that fit as well)"),
     };
     Some(filled(template, value) + &after(": ", particular(finding.lead())) + &others)
-}
-
-/// `template` with each `{placeholder}` replaced. Braces in a value stay as they are.
-fn filled(template: &str, value: impl Fn(&str) -> String) -> String {
-    let mut pieces = template.split('{');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for (placeholder, rest) in pieces.filter_map(|piece| piece.split_once('}')) {
-        text += &value(placeholder);
-        text += rest;
-    }
-    text
 }
 
 fn of_records(group: &Group<'_, '_>) -> String {

@@ -26,7 +26,7 @@ fn fits(map: &Map<'_>, origin: PortId, request: &Management) -> bool {
 /// taken from, and keeps the first from which four in five of the log's routes can be followed.
 pub fn find<'a>(evidence: &'a Evidence, map: &Map<'_>) -> Managers<'a> {
     let mut routes: BTreeMap<&str, Vec<&Management>> = BTreeMap::new();
-    for (key, tally) in evidence.log.groups() {
+    for (key, tally) in evidence.log.unordered() {
         if key.signature.source == Source::Opensm && map.has_links() {
             let request = key.signature.management().filter(|it| it.dr_path.is_some());
             routes.entry(&tally.sample.input).or_default().extend(request);

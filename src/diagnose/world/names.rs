@@ -52,7 +52,7 @@ impl<'a> Names<'a> {
     pub fn of(evidence: &'a Evidence) -> Self {
         let mut names = Self::default();
         let mut spellings: FxHashSet<(Speller, &str)> = FxHashSet::default();
-        for (key, _) in evidence.log.groups() {
+        for (key, _) in evidence.log.unordered() {
             let speller = Speller::Program(key.signature.source);
             spellings.extend(key.signature.host.as_deref().map(|host| (speller, host)));
         }

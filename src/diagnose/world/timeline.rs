@@ -89,7 +89,7 @@ fn end_of_ring(sorted: &[Stamp]) -> Option<Stamp> {
 impl Timeline {
     pub fn of(evidence: &Evidence, host: impl Fn(&str) -> String) -> Self {
         let mut timeline = Self::default();
-        let records = evidence.log.groups().into_iter().filter_map(|(key, tally)| {
+        let records = evidence.log.unordered().filter_map(|(key, tally)| {
             Some((tally.span?.last, &key.signature.host, &tally.sample.input))
         });
         let facts = evidence.log.facts.iter();

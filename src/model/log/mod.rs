@@ -197,9 +197,14 @@ impl LogEvidence {
 
     /// The groups, in an order that depends on their content alone.
     pub fn groups(&self) -> Vec<(&Key, &Tally)> {
-        let mut groups: Vec<_> = self.groups.iter().map(|(key, tally)| (key, &**tally)).collect();
+        let mut groups: Vec<_> = self.unordered().collect();
         groups.sort_unstable_by_key(|(key, tally)| (tally.span, &tally.sample, *key));
         groups
+    }
+
+    /// The groups, for a use that their order cannot affect.
+    pub fn unordered(&self) -> impl Iterator<Item = (&Key, &Tally)> {
+        self.groups.iter().map(|(key, tally)| (key, &**tally))
     }
 
     pub fn records(&self) -> u64 {
