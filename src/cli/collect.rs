@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::host::{SourceArgs, is_read_whole};
+use super::host::is_read_whole;
+use super::host_source::SourceArgs;
 use super::save::{Destination, Kind};
 use super::{Outcome, output};
 use crate::probe::host::kernel_log;

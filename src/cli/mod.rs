@@ -6,6 +6,7 @@ mod events;
 mod explain;
 mod generate;
 mod host;
+mod host_source;
 mod inputs;
 mod live;
 mod output;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use jiff::Timestamp;
 
-use super::host::SourceArgs;
+use super::host_source::SourceArgs;
 use super::inputs::{InputArgs, complain_of_problems, seconds};
 use super::live::{LiveArgs, stop_on_signal};
 use super::{Outcome, output};

@@ -6,7 +6,7 @@ use super::words::{after, few};
 use super::world::World;
 use super::world::map::Map;
 use crate::model::counters::{Count, Counters, errors};
-use crate::model::fabric::{Fabric, Port, PortId, Scan};
+use crate::model::fabric::{Fabric, Port, Scan};
 use crate::model::omission::OmissionKind::{Optional, OverLimit, Unchecked};
 use crate::model::omission::{Omission, OmissionKind};
 use crate::model::unread::is_optional;
@@ -35,7 +35,7 @@ fn of_hosts(world: &World<'_>, kind: OmissionKind) -> Omission {
 /// The planes of a scan's local port that neither it nor another scan went through.
 fn of_planes(map: &Map<'_>, view: &Fabric, scan: &Scan) -> Omission {
     let is_unseen = |plane: &&u8| {
-        let id = view.origin.map(|origin| PortId { port: **plane, ..origin });
+        let id = view.origin.map(|origin| origin.sibling(**plane));
         !map.latest_scans()
             .any(|other| id.is_some_and(|id| other.is_local(id) && other.peer(id).is_some()))
     };

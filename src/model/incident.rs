@@ -148,6 +148,12 @@ pub enum Suspect {
         /// The node, with no port.
         ends: [End; 1],
     },
+    /// The cable at an Ethernet switch's port, where no input shows its far end.
+    #[non_exhaustive]
+    Port {
+        /// That port.
+        ends: [End; 1],
+    },
     /// A host, or one of its adapters.
     #[non_exhaustive]
     Host {
@@ -173,7 +179,7 @@ impl fmt::Display for Suspect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Link { ends: [near, far] } => write!(f, "{near} <-> {far}"),
-            Self::Node { ends: [node] } => node.fmt(f),
+            Self::Node { ends: [end] } | Self::Port { ends: [end] } => end.fmt(f),
             Self::Host { host, device: Some(device) } => write!(f, "{host} {device}"),
             Self::Host { host, device: None } => f.write_str(host),
             Self::Address { lid: Some(lid), .. } => write!(f, "LID {lid}"),
@@ -186,19 +192,37 @@ impl fmt::Display for Suspect {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct End {
-    /// The node GUID, or the port GUID where the input gives no other.
-    pub guid: Guid,
+    /// The node GUID, or the port GUID where the input gives no other. Ethernet has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guid: Option<Guid>,
     /// The port's number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub port: Option<u8>,
     /// The node's name.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
+    /// An Ethernet port, as its own system spells it in full.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interface: Option<String>,
+}
+
+impl End {
+    /// What stays the same when an InfiniBand node is renamed.
+    pub(crate) fn key(&self) -> String {
+        let name = self.guid.map_or_else(|| self.name.clone(), |guid| guid.to_string());
+        Self { name, ..self.clone() }.to_string()
+    }
 }
 
 impl fmt::Display for End {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.name.is_empty() { self.guid.fmt(f) } else { f.write_str(&self.name) }?;
+        match self.guid.filter(|_| self.name.is_empty()) {
+            Some(guid) => guid.fmt(f)?,
+            None => f.write_str(&self.name)?,
+        }
+        if let Some(interface) = &self.interface {
+            return write!(f, "{}{interface}", if self.name.is_empty() { "" } else { ":" });
+        }
         self.port.map_or(Ok(()), |port| write!(f, ":{port}"))
     }
 }

@@ -79,6 +79,7 @@ pub enum Source {
     Gpfs,
     SmbDirect,
     RdmaCore,
+    EthernetSwitch,
 }
 
 /// What a program's failure means to its users.
@@ -140,6 +141,7 @@ impl Source {
             Self::Verbs => ("libibverbs", Role::Driver),
             Self::Opensm => ("OpenSM", Role::Manager),
             Self::Diags => ("infiniband-diags", Role::Manager),
+            Self::EthernetSwitch => ("the switch", Role::Manager),
             Self::Kernel => ("the kernel", Role::Bystander),
             Self::Slurm => ("Slurm", Role::Bystander),
             Self::Pytorch => ("PyTorch", Role::Bystander),

@@ -10,7 +10,6 @@ use crate::diagnose::describe;
 use crate::diagnose::record::{Record, count};
 use crate::diagnose::words::{MAX_LINES, after, capitalised, few};
 use crate::diagnose::world::World;
-use crate::model::fabric::PortId;
 use crate::model::incident::{End, Observation};
 use crate::model::logged_link::LoggedEnd;
 use crate::model::topic::Topic;
@@ -66,7 +65,7 @@ fn target(world: &World<'_>, record: &Record<'_>) -> Option<String> {
     let (exit, entry) = hops.last()?;
     Some(match path.exits().get(hops.len()) {
         None => format!("{}, from {}", map.end(*entry), map.end(*exit)),
-        Some(port) => format!("behind {}", map.end(PortId { port: *port, ..*entry })),
+        Some(port) => format!("behind {}", map.end(entry.sibling(*port))),
     })
 }
 

@@ -26,7 +26,7 @@ fn host_suspect(world: &World<'_>, host: HostId<'_>, device: Option<&str>) -> Op
 pub fn logged_end(world: &World<'_>, end: &LoggedEnd) -> End {
     let name =
         world.evidence.names.get(&end.guid).map_or(short_name(&end.description), Name::as_str);
-    End { guid: end.guid, port: Some(end.port), name: name.to_owned() }
+    End { guid: Some(end.guid), port: Some(end.port), name: name.to_owned(), interface: None }
 }
 
 pub fn suspect(world: &World<'_>, component: Component<'_>) -> Option<Suspect> {
@@ -75,12 +75,12 @@ pub fn family(finding: &Finding<'_, '_>) -> &'static str {
 pub fn key(finding: &Finding<'_, '_>, suspect: Option<&Suspect>) -> String {
     let part = match suspect {
         Some(Suspect::Link { ends }) => {
-            let mut ports =
-                ends.each_ref().map(|end| format!("{}:{}", end.guid, end.port.unwrap_or(0)));
+            let mut ports = ends.each_ref().map(End::key);
             ports.sort();
             format!("link/{}", ports.join("-"))
         }
-        Some(Suspect::Node { ends: [node] }) => format!("node/{}", node.guid),
+        Some(Suspect::Node { ends: [node] }) => format!("node/{}", node.key()),
+        Some(Suspect::Port { ends: [port] }) => format!("port/{}", port.key()),
         Some(Suspect::Host { host, device: Some(device) }) => format!("adapter/{host}:{device}"),
         Some(Suspect::Host { host, device: None }) => format!("host/{host}"),
         Some(address @ Suspect::Address { .. }) => {

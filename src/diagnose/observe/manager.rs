@@ -51,7 +51,7 @@ pub enum Subject {
 pub fn subject(world: &World<'_>, record: &Record<'_>) -> Option<Subject> {
     let (signature, fabric) = (record.signature, &world.map.fabric);
     let it = signature.management().filter(|_| world.graph.link_count() > 0)?;
-    let port = || Some(PortId { port: signature.port?, ..record.node(world)? });
+    let port = || Some(record.node(world)?.sibling(signature.port?));
     Some(match (signature.topic, it.outcome, it.trap) {
         (Topic::Request, Some(Outcome::Cancelled), _) => Subject::Cancellation,
         (Topic::Request, None | Some(Outcome::Timeout), _)

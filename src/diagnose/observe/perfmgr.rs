@@ -42,17 +42,17 @@ fn counter(record: &Record<'_>) -> Option<&'static Counter> {
 }
 
 fn port(record: &Record<'_>) -> Option<PortId> {
-    Some(PortId { node: record.signature.management()?.guid?, port: record.signature.port? })
+    Some(PortId::new(record.signature.management()?.guid?, record.signature.port?))
 }
 
 /// The topology's link, unless the record shows that the port led elsewhere then.
 fn link<'a>(world: &'a World<'a>, record: &Record<'a>) -> Option<Component<'a>> {
     let logged = record.signature.management()?.link.as_deref();
     let known = || {
-        let near = PortId { port: record.signature.port?, ..record.node(world)? };
+        let near = record.node(world)?.sibling(record.signature.port?);
         let far = world.map.fabric.peer(near)?;
         let is_far = |guid, port| {
-            port == far.port && world.map.by_guid(guid).is_some_and(|it| it.node == far.node)
+            port == far.number() && world.map.by_guid(guid).is_some_and(|it| it.node == far.node)
         };
         let fits = logged.is_none_or(|it| it.ends.iter().any(|end| is_far(end.guid, end.port)));
         world.link_at(near).filter(|_| fits)

@@ -62,7 +62,7 @@ pub fn symptoms<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
     }
     let symptom = |port: &Aggregate| {
         let text = lack(&world.map, port, most.get(&port.model).copied().unwrap_or(0))?;
-        let planes = (1..=u8::MAX).map(|number| PortId { port: number, ..port.first });
+        let planes = (1..=u8::MAX).map(|number| port.first.sibling(number));
         let lacking =
             port.down.iter().copied().chain(planes).find(|it| world.map.fabric.peer(*it).is_none());
         let reading = Reading { port: lacking, ..Reading::of(text) };

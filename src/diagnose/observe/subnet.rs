@@ -114,7 +114,9 @@ fn of_scan<'a>(map: &Map<'_>, view: &Fabric, scan: &Scan) -> Vec<Symptom<'a>> {
     {
         let is_up = port.rate.is_some() && view.is_switch(id.node)
             || view.is_local(id) && id.port > 0 && port.state != Some(PortState::Down);
-        if is_up && !scan.duplicates.iter().any(|(_, path)| path.exits().last() == Some(&id.port)) {
+        if is_up
+            && !scan.duplicates.iter().any(|(_, path)| path.exits().last() == Some(&id.number()))
+        {
             let text = format!("the link at {} is up, and nothing behind it answers", map.end(id));
             symptoms.push(note(subnet::SILENT, Error, Some(id), text));
         }

@@ -105,7 +105,9 @@ impl Router {
         let node = &fabric.nodes[&switch.guid];
         let static_port = target.lid.and_then(|lid| node.static_port(lid));
         let listed = |group: &[u8], routing| {
-            let is_listed = |it: &&Trunk| Some(it.port) == static_port || group.contains(&it.port);
+            let is_listed = |it: &&Trunk| {
+                static_port.iter().chain(group).any(|port| it.port == u16::from(*port))
+            };
             let trunks = switch.trunks.iter().filter(is_listed).copied().collect();
             Exits { trunks, routing, is_assumed: false }
         };

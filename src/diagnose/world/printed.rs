@@ -67,9 +67,11 @@ impl<'m, 'a> PrintedNames<'m, 'a> {
     fn port(&self, node: Guid, printed: &str) -> Option<PortId> {
         let (map, label) = (self.map, printed.strip_prefix('P').unwrap_or(printed));
         let ports = || map.fabric.nodes[&node].ports.iter();
-        let id = |port: u8| PortId { node, port };
+        let id = |port: u16| PortId { node, port };
         let labelled = ports().find(|(_, it)| it.label.as_deref() == Some(label));
-        if let Some(number) = labelled.map(|(number, _)| *number).or(label.parse().ok()) {
+        if let Some(number) =
+            labelled.map(|(number, _)| *number).or(label.parse::<u8>().ok().map(u16::from))
+        {
             return Some(id(number));
         }
         // A label starts with the chip's number.
@@ -96,7 +98,7 @@ impl<'m, 'a> PrintedNames<'m, 'a> {
             PartName::Printed(name) => self.printed(name),
             PartName::Numbered { node, port } => {
                 let node = self.known(*node)?;
-                Some(Part { node, port: port.map(|port| PortId { node, port }) })
+                Some(Part { node, port: port.map(|port| PortId::new(node, port)) })
             }
         }
     }

@@ -34,13 +34,13 @@ pub fn routed(fabric: &Fabric, from: PortId, to: PortId) -> Walk {
                 {
                     Err(Break::Loop)
                 }
-                (None, _) => hops.is_empty().then_some(here.port).ok_or(Break::NotSwitch),
+                (None, _) => hops.is_empty().then_some(here.number()).ok_or(Break::NotSwitch),
                 (Some(switch), _) if !switch.has_table() => Err(Break::NoTable),
                 (Some(switch), Some(lid)) => switch.static_port(lid).ok_or(Break::NoRoute),
             };
         let hop = exit
-            .map(|port| PortId { port, ..here })
-            .and_then(|exit| Ok((exit, fabric.peer(exit).ok_or(Break::NoLink(exit.port))?)));
+            .map(|port| here.sibling(port))
+            .and_then(|exit| Ok((exit, fabric.peer(exit).ok_or(Break::NoLink(exit.number()))?)));
         match hop {
             Ok(hop) => hops.push(hop),
             Err(why) => return (hops, Some(why)),

@@ -19,7 +19,7 @@ const FIRST_ADAPTIVE_SPEED: Speed = Speed::Edr;
 /// A cable to another switch.
 #[derive(Clone, Copy)]
 pub struct Trunk {
-    pub port: u8,
+    pub port: u16,
     pub link: LinkId,
     /// The index of the switch at its other end.
     pub far: usize,

@@ -66,7 +66,7 @@ pub fn walk(map: &Map<'_>, from: PortId, goal: &Goal) -> Walk {
     if let Some(place) =
         hops.iter().position(|(exit, entry)| map.changes.gone.contains(&Link::new(*exit, *entry)))
     {
-        why = Some(Break::NoLink(hops[place].0.port));
+        why = Some(Break::NoLink(hops[place].0.number()));
         hops.truncate(place);
     }
     (hops, why)
@@ -82,15 +82,13 @@ fn explain(map: &Map<'_>, last: PortId, why: Break) -> String {
         Break::NoRoute => format!("{node} has no route to the goal"),
         Break::NotSwitch => format!("{node} is no switch, and passes nothing on"),
         Break::Loop => format!("the route loops back to {node}"),
-        Break::NoLink(port) => {
-            match map.fabric.port(PortId { port, ..last }).and_then(|it| it.state) {
-                Some(PortState::Down) => format!("the link at {node}:{port} is down"),
-                Some(_) => format!(
-                    "the link at {node}:{port} is up, but the node behind it does not answer"
-                ),
-                None => format!("no link is known at {node}:{port}"),
+        Break::NoLink(port) => match map.fabric.port(last.sibling(port)).and_then(|it| it.state) {
+            Some(PortState::Down) => format!("the link at {node}:{port} is down"),
+            Some(_) => {
+                format!("the link at {node}:{port} is up, but the node behind it does not answer")
             }
-        }
+            None => format!("no link is known at {node}:{port}"),
+        },
     }
 }
 
@@ -115,8 +113,8 @@ pub fn trace(map: &Map<'_>, from: PortId, goal: &Goal) -> Trace {
             guid: id.node,
             name: map.name(id.node).to_owned(),
             lid: map.fabric.lid(id),
-            in_port: entry.map(|it| it.port),
-            out_port: exit.map(|it| it.port),
+            in_port: entry.map(PortId::number),
+            out_port: exit.map(PortId::number),
             rate: entry.and_then(|it| map.fabric.rate(map.fabric.link(it)?)),
             in_errors: entry.and_then(errors),
             out_errors: exit.and_then(errors),

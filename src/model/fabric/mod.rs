@@ -222,7 +222,7 @@ impl Fabric {
         let mut hops: Vec<(PortId, PortId)> = Vec::new();
         for port in path.exits() {
             let node = hops.last().map_or(from, |(_, entry)| entry.node);
-            let exit = PortId { node, port: *port };
+            let exit = PortId::new(node, *port);
             match self.peer(exit).filter(|_| hops.is_empty() || self.is_switch(node)) {
                 Some(entry) => hops.push((exit, entry)),
                 None => break,

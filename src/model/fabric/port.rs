@@ -12,7 +12,25 @@ use crate::wire::rate::{Rate, Rates};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PortId {
     pub node: Guid,
-    pub port: u8,
+    /// An Ethernet switch may have more ports than InfiniBand can number.
+    pub port: u16,
+}
+
+impl PortId {
+    /// The port that has this number on InfiniBand.
+    pub fn new(node: Guid, number: u8) -> Self {
+        Self { node, port: number.into() }
+    }
+
+    /// Its number on InfiniBand.
+    pub fn number(self) -> u8 {
+        self.port as u8
+    }
+
+    /// The port of the same node that has this number on InfiniBand.
+    pub fn sibling(self, number: u8) -> Self {
+        Self::new(self.node, number)
+    }
 }
 
 #[derive(
@@ -72,12 +90,12 @@ pub struct Port {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Vec<(u8, Port)>")]
-pub struct Ports(Vec<(u8, Port)>);
+#[serde(from = "Vec<(u16, Port)>")]
+pub struct Ports(Vec<(u16, Port)>);
 
 impl Ports {
     /// The port's index, or else the index at which to insert it.
-    fn search(&self, number: u8) -> Result<usize, usize> {
+    fn search(&self, number: u16) -> Result<usize, usize> {
         // Numbers seldom have gaps.
         let guess = usize::from(number.wrapping_sub(self.0.first().map_or(0, |(first, _)| *first)));
         match self.0.get(guess) {
@@ -86,11 +104,11 @@ impl Ports {
         }
     }
 
-    pub fn get(&self, number: &u8) -> Option<&Port> {
+    pub fn get(&self, number: &u16) -> Option<&Port> {
         self.search(*number).ok().map(|index| &self.0[index].1)
     }
 
-    pub fn get_or_add(&mut self, number: u8) -> &mut Port {
+    pub fn get_or_add(&mut self, number: u16) -> &mut Port {
         let index = self.search(number).unwrap_or_else(|index| {
             // Most nodes are adapters, with one port.
             self.0.reserve_exact(usize::from(self.0.is_empty()));
@@ -100,11 +118,11 @@ impl Ports {
         &mut self.0[index].1
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&u8, &Port)> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&u16, &Port)> {
         self.0.iter().map(|(number, port)| (number, port))
     }
 
-    pub fn keys(&self) -> impl ExactSizeIterator<Item = &u8> {
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = &u16> {
         self.iter().map(|(number, _)| number)
     }
 
@@ -113,8 +131,8 @@ impl Ports {
     }
 }
 
-impl From<Vec<(u8, Port)>> for Ports {
-    fn from(listed: Vec<(u8, Port)>) -> Self {
+impl From<Vec<(u16, Port)>> for Ports {
+    fn from(listed: Vec<(u16, Port)>) -> Self {
         let mut ports = Self::default();
         listed.into_iter().for_each(|(number, port)| *ports.get_or_add(number) = port);
         ports
@@ -127,7 +145,7 @@ mod tests {
 
     #[test]
     fn ports_are_found_and_in_order_however_they_were_listed() {
-        let port = |number| Port { lmc: Some(number), ..Port::default() };
+        let port = |number: u16| Port { lmc: Some(number as u8), ..Port::default() };
         let ports =
             Ports::from(Vec::from([255, 3, 7, 2, 3, 4].map(|number| (number, port(number)))));
         assert!(ports.keys().eq(&[2, 3, 4, 7, 255]));

@@ -6,7 +6,7 @@ use crate::wire::id::{Guid, Lid};
 pub const PLANES: u8 = 4;
 
 pub fn port(node: u64, port: u8) -> PortId {
-    PortId { node: Guid(node), port }
+    PortId::new(Guid(node), port)
 }
 
 fn named(mut fabric: Fabric) -> Fabric {

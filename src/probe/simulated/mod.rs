@@ -158,7 +158,7 @@ impl Subnet {
 
     fn deliver(&self, get: &Get, addressing: Addressing) -> Option<PortId> {
         let origin = self.fabric.origin?;
-        let origin = PortId { port: self.local.plane_of(get).unwrap_or(origin.port), ..origin };
+        let origin = self.local.plane_of(get).map_or(origin, |plane| origin.sibling(plane));
         let entry = match &get.to {
             Address::Lid(lid) if get.class.is_subnet() => {
                 self.owner(*lid).filter(|_| self.local.planes.is_empty())?
@@ -168,7 +168,7 @@ impl Subnet {
                 self.owner(*lid).filter(admits)?
             }
             Address::Directed(path) => {
-                if path.exits().first().is_some_and(|first| *first != origin.port) {
+                if path.exits().first().is_some_and(|first| *first != origin.number()) {
                     return None;
                 }
                 let hops = self.fabric.follow(origin.node, path);
@@ -208,7 +208,7 @@ impl Subnet {
 
     fn answer(&self, entry: PortId, get: &Get, data: &mut [u8]) {
         let node = &self.fabric.nodes[&entry.node];
-        let asked = PortId { port: get.argument as u8, ..entry };
+        let asked = entry.sibling(get.argument as u8);
         let is_up = asked.port == 0 || self.fabric.peer(asked).is_some();
         let is_manager = self.fabric.is_local(entry);
         let fields = match get.attribute.0 {

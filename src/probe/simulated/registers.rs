@@ -118,12 +118,12 @@ impl Registers {
         let (port, is_valid) = match plane {
             _ if node.is_switch() => {
                 let last = node.ports.keys().max().copied().unwrap_or(0);
-                (local.div_ceil(2), local % 2 == 1 && local.div_ceil(2) <= last)
+                (local.div_ceil(2), local % 2 == 1 && u16::from(local.div_ceil(2)) <= last)
             }
-            0 => (local, node.ports.get(&local).is_some()),
+            0 => (local, node.ports.get(&local.into()).is_some()),
             _ => (plane, local == 1),
         };
-        is_valid.then_some(PortId { port, ..entry })
+        is_valid.then_some(entry.sibling(port))
     }
 
     fn register(&self, fabric: &Fabric, entry: PortId, id: u16, data: &mut [u8]) -> Option<u16> {
@@ -146,9 +146,9 @@ impl Registers {
                 data[3] = 4;
                 (0..4).for_each(|lane| data[5 + 4 * lane] = (first_lane(port) + lane) as u8);
             }
-            (0x500a, ..) if is_switch => data[3] = port.port,
+            (0x500a, ..) if is_switch => data[3] = port.number(),
             (0x504a, ..) if is_switch => {
-                put(data, 3, &[port.port.div_ceil(2), 1, 0, 2 - port.port % 2])
+                put(data, 3, &[port.number().div_ceil(2), 1, 0, 2 - port.number() % 2])
             }
             _ => return Some(NOT_SUPPORTED),
         }

@@ -50,7 +50,7 @@ impl<T: Transport> Sweep<'_, T> {
         attribute: &Attribute,
     ) -> (Vec<PortId>, Vec<Request>) {
         let request = |id: PortId| {
-            let get = Get::counters(self.fabric.lid(id)?, attribute, id.port);
+            let get = Get::counters(self.fabric.lid(id)?, attribute, id.number());
             Some((id, Request { get, to: Destination::Node(id.node) }))
         };
         ports.into_iter().filter_map(request).unzip()
@@ -86,7 +86,7 @@ impl<T: Transport> Sweep<'_, T> {
                 reply
                     .data()
                     .filter(|data| performance::CAPABILITIES.get(data) & SUMS_ALL_PORTS != 0)
-                    .map(|_| PortId { port: ALL_PORTS, ..switches[index] }),
+                    .map(|_| switches[index].sibling(ALL_PORTS)),
             );
         })?;
         let ((switches, gets), fields) =

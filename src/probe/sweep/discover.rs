@@ -31,12 +31,12 @@ impl<T: Transport> Sweep<'_, T> {
         self.unsettled.retain(|guid| {
             let (node, traits, before) =
                 (&self.fabric.nodes[guid], self.traits[guid], questions.len());
-            let id = |port: u8| PortId { node: *guid, port };
+            let id = |port: u8| PortId::new(*guid, port);
             // A switch's other ports cannot be read before its port 0.
             let numbers: Vec<u8> = match traits.capabilities {
                 Some(_) if node.is_switch() => (0..=traits.port_count).collect(),
                 None if node.is_switch() => vec![0],
-                _ => node.ports.keys().copied().collect(),
+                _ => node.ports.keys().map(|port| *port as u8).collect(),
             };
             questions.extend(
                 numbers
@@ -45,7 +45,8 @@ impl<T: Transport> Sweep<'_, T> {
                     .map(|port| (id(*port), Question::Description)),
             );
             for number in numbers {
-                let Some(port) = node.ports.get(&number).filter(|port| port.state.is_some()) else {
+                let Some(port) = node.ports.get(&number.into()).filter(|port| port.state.is_some())
+                else {
                     questions.push((id(number), Question::PortInfo));
                     continue;
                 };
@@ -100,7 +101,7 @@ impl<T: Transport> Sweep<'_, T> {
         let next_exit = only.zip(self.fabric.origin).map(|(path, origin)| {
             let hops = self.fabric.follow(origin.node, path);
             path.exits().get(hops.len()).map(|port| PortId {
-                port: *port,
+                port: (*port).into(),
                 ..hops.last().map_or(origin, |(_, entry)| *entry)
             })
         });
@@ -193,7 +194,7 @@ impl<T: Transport> Sweep<'_, T> {
                 self.scan.unused_planes.insert(plane.port);
             }
             if plane.usage != PlaneUsage::Unwanted {
-                let port = self.fabric.port_mut(PortId { port: plane.port, ..origin });
+                let port = self.fabric.port_mut(origin.sibling(plane.port));
                 port.guid = guid;
                 port.state = (plane.usage == PlaneUsage::Down).then_some(PortState::Down);
             }

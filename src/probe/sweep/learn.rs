@@ -14,7 +14,7 @@ const MASTER: u64 = 3;
 impl<T: Transport> Sweep<'_, T> {
     /// Takes in a NodeInfo, and returns the port by which the request entered.
     pub(super) fn meet(&mut self, info: &[u8]) -> PortId {
-        let entry = PortId { node: Guid(NODE_GUID.get(info)), port: ENTRY_PORT.get(info) as u8 };
+        let entry = PortId::new(Guid(NODE_GUID.get(info)), ENTRY_PORT.get(info) as u8);
         let traits = Traits {
             vendor: VENDOR_ID.get(info) as u32,
             port_count: NUM_PORTS.get(info) as u8,

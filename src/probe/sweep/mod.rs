@@ -126,7 +126,7 @@ impl<'a, T: Transport> Sweep<'a, T> {
 
     /// A request to whatever is behind `exit`.
     fn get_across(&self, exit: PortId) -> Option<Request> {
-        let path = self.paths.to(&self.fabric, exit)?.then(exit.port)?;
+        let path = self.paths.to(&self.fabric, exit)?.then(exit.number())?;
         let key = [&self.fabric, self.expected]
             .into_iter()
             .find_map(|fabric| Some(self.key(fabric, fabric.peer(exit)?)))
@@ -240,7 +240,7 @@ impl<'a, T: Transport> Sweep<'a, T> {
         let Scan { went_down, lost_nodes, .. } = &self.scan;
         let mut node = self.fabric.origin.map(|origin| origin.node);
         for port in path.exits() {
-            let Some(exit) = node.map(|node| PortId { node, port: *port }) else { break };
+            let Some(exit) = node.map(|node| PortId::new(node, *port)) else { break };
             node = self.fabric.peer(exit).map(|entry| entry.node);
             if went_down.contains(&exit) || node.is_some_and(|it| lost_nodes.contains(&it)) {
                 return true;
@@ -259,7 +259,7 @@ impl<'a, T: Transport> Sweep<'a, T> {
             && !self.exchange.transport.local().planes.is_empty()
         {
             let dead = self.fabric.planes(origin).filter(|id| self.fabric.peer(*id).is_none());
-            self.scan.unused_planes.extend(dead.map(|id| id.port));
+            self.scan.unused_planes.extend(dead.map(PortId::number));
         }
         self.scan.pathless_lids = self.exchange.partitions.pathless_count();
         let local = self.exchange.transport.local();

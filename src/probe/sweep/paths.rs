@@ -120,12 +120,12 @@ impl Paths {
         } else {
             Some(fabric.peer(port).filter(|_| !fabric.is_switch(port.node))?)
         };
-        let mut ports = Vec::from_iter(last.map(|exit| exit.port));
+        let mut ports = Vec::from_iter(last.map(PortId::number));
         let (mut node, mut turn) =
             (last.unwrap_or(port).node, self.turn.replace(self.turn.get() + 1));
         while let Some(exits) = Some(&self.best.get(&node)?.1).filter(|exits| !exits.is_empty()) {
             let exit = exits[turn % exits.len()];
-            ports.push(exit.port);
+            ports.push(exit.number());
             (node, turn) = (exit.node, turn / exits.len() + turn);
         }
         ports.push(0);

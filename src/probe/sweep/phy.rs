@@ -21,7 +21,7 @@ impl<T: Transport> Sweep<'_, T> {
             if port.rate.is_some() || port.state == Some(PortState::Down) {
                 let lid = self.fabric.lid(PortId { node: guid, port: *number });
                 let width = port.rate.map(|rate| rate.lanes);
-                by_lid.entry(lid).or_default().push(PhyPort::new(*number, width));
+                by_lid.entry(lid).or_default().push(PhyPort::new(*number as u8, width));
             }
         }
         let device = |(lid, mut ports): (Option<Lid>, Vec<PhyPort>)| {
@@ -55,8 +55,7 @@ impl<T: Transport> Sweep<'_, T> {
             phy::read(self.exchange, &mut devices)?;
             for device in devices {
                 for read in device.ports {
-                    let port =
-                        self.fabric.port_mut(PortId { node: device.node, port: read.number });
+                    let port = self.fabric.port_mut(PortId::new(device.node, read.number));
                     if let Some(mut quality) = read.pages.quality(read.width) {
                         // A standard attribute may have given these.
                         let known = port.quality.take().unwrap_or_default();

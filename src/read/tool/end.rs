@@ -18,7 +18,7 @@ pub struct End<'a> {
 
 impl End<'_> {
     pub fn add_to(self, fabric: &mut Fabric, guid: Guid) -> PortId {
-        let (id, node) = (PortId { node: guid, port: self.port }, fabric.node_mut(guid));
+        let (id, node) = (PortId::new(guid, self.port), fabric.node_mut(guid));
         node.kind = node.kind.or(self.kind);
         node.description =
             node.description.take().or_else(|| Some(name(self.description?.trim().as_bytes())));

@@ -52,8 +52,7 @@ impl Tool for Reader {
             .zip(speed)
             .map(|(lanes, speed)| Rate { lanes, speed })
             .filter(|_| state != Some(PortState::Down));
-        let id =
-            PortId { node: parsed(&it, "guid").or(self.heading.1)?, port: parsed(&it, "port")? };
+        let id = PortId::new(parsed(&it, "guid").or(self.heading.1)?, parsed(&it, "port")?);
         let own_lid = group(&it, "lid").and_then(lid);
         if self.is_of_another_run(id, own_lid) {
             self.finish(found);
@@ -62,8 +61,14 @@ impl Tool for Reader {
         let (kind, _, name) = &self.heading;
         let description =
             group(&it, "name").or(Some(name.as_str())).filter(|name| !name.is_empty());
-        let near =
-            End { port: id.port, kind: *kind, description, port_guid: None, lid: own_lid, rate };
+        let near = End {
+            port: id.number(),
+            kind: *kind,
+            description,
+            port_guid: None,
+            lid: own_lid,
+            rate,
+        };
         let near = near.add_to(&mut self.fabric, id.node);
         self.fabric.port_mut(near).state = state;
         let (far_lid, Some(port)) = (group(&it, "lid2").and_then(lid), parsed(&it, "port2")) else {
@@ -97,7 +102,7 @@ impl Tool for Reader {
             self.fabric.ports().filter_map(|(id, port)| Some((port.lid?, id.node))).collect();
         for (near, lid, port) in self.loose.drain(..) {
             if let Some(node) = nodes.get(&lid) {
-                self.fabric.connect(near, PortId { node: *node, port });
+                self.fabric.connect(near, PortId::new(*node, port));
             }
         }
         self.owners.clear();

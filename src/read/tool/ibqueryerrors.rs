@@ -42,9 +42,9 @@ impl Tool for Reader {
         }
         let it =
             pattern!(r"^GUID (?<guid>0x[0-9a-f]+) port (?<port>[0-9]+):").captures(line.text)?;
-        let (node, port) = (parsed(&it, "guid")?, parsed(&it, "port")?);
+        let (node, port) = (parsed(&it, "guid")?, parsed::<u8>(&it, "port")?);
         // One run lists a port once.
-        if self.fabric.port(PortId { node, port }).is_some_and(|port| port.counters.is_some()) {
+        if self.fabric.port(PortId::new(node, port)).is_some_and(|port| port.counters.is_some()) {
             self.finish(found);
         }
         let (kind, description) =

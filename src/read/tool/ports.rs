@@ -23,9 +23,9 @@ impl Tool for Reader {
         if line.text.starts_with("DR path ") {
             let start = pattern!(r"; 0 -> new .*\{(?<guid>[0-9a-f]{16})\} portnum (?<port>[0-9]+)")
                 .captures(line.text);
-            self.fabric.origin = self.fabric.origin.or(start.and_then(|it| {
-                Some(PortId { node: parsed(&it, "guid")?, port: parsed(&it, "port")? })
-            }));
+            self.fabric.origin =
+                self.fabric.origin.or(start
+                    .and_then(|it| Some(PortId::new(parsed(&it, "guid")?, parsed(&it, "port")?))));
             return Some(());
         }
         let it = pattern!(concat!(

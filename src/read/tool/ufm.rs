@@ -43,7 +43,7 @@ struct Samples {
 impl Samples {
     fn add_ends(&mut self, id: PortId, row: &Row<'_>) {
         let description = row.text(Description);
-        End { port: id.port, description, ..End::default() }.add_to(&mut self.fabric, id.node);
+        End { port: id.number(), description, ..End::default() }.add_to(&mut self.fabric, id.node);
         let node = self.fabric.node_mut(id.node);
         node.device_id = row.number(DeviceId);
         // The column may give a model's name.
@@ -54,7 +54,7 @@ impl Samples {
         (port.rate, port.lid) = (quality::rate(row), row.text(Lid).and_then(lid));
         if let Some(far) = row.far_port().filter(|far| far.port > 0) {
             let description = row.text(FarDescription);
-            End { port: far.port, description, ..End::default() }
+            End { port: far.number(), description, ..End::default() }
                 .add_to(&mut self.fabric, far.node);
             self.fabric.connect(id, far);
         }
@@ -76,7 +76,7 @@ impl Samples {
                 port.counters_before = port.counters.take();
             }
             (sampled.last, port.counters, port.quality) = (time, row.counters(), None);
-            quality::add_to(row, id.port, port);
+            quality::add_to(row, id.number(), port);
             self.add_ends(id, row);
         } else if port.counters_before.is_none() {
             port.counters_before = row.counters();
@@ -86,7 +86,7 @@ impl Samples {
     fn keep(mut self, found: &mut Found<'_>) {
         for (_, node) in self.fabric.nodes.unordered_mut() {
             let is_managed = node.description.as_ref().is_some_and(|it| it.starts_with("MF0;"));
-            let has_many_ports = node.ports.keys().any(|port| *port > MOST_ADAPTER_PORTS);
+            let has_many_ports = node.ports.keys().any(|port| *port > MOST_ADAPTER_PORTS.into());
             if node.is_switch() || is_managed || has_many_ports {
                 let lid = node.ports.values_mut().filter_map(|port| port.lid.take()).last();
                 (node.kind, node.ports.get_or_add(0).lid) = (Some(NodeKind::Switch), lid);

@@ -76,11 +76,11 @@ pub fn around_suspect(map: &Map<'_>, incident: &Incident) -> Markup {
     let ends = incident.suspects.iter().find_map(|suspect| match suspect {
         Suspect::Link { ends } => Some(&ends[..]),
         Suspect::Node { ends } => Some(&ends[..]),
-        Suspect::Host { .. } | Suspect::Address { .. } => None,
+        Suspect::Port { .. } | Suspect::Host { .. } | Suspect::Address { .. } => None,
     });
     let Some(ends) = ends else { return html! {} };
-    let anchors: Vec<Guid> = ends.iter().map(|end| end.guid).collect();
-    let cable = ends[0].port.and_then(|port| map.fabric.link(PortId { node: anchors[0], port }));
+    let anchors: Vec<Guid> = ends.iter().filter_map(|end| end.guid).collect();
+    let cable = ends[0].port.and_then(|port| map.fabric.link(PortId::new(anchors[0], port)));
     let mut layout = Layout::default();
     (0..).zip(&anchors).for_each(|(column, node)| layout.place(*node, column));
     incident.exhibits.paths.iter().for_each(|path| layout.add_path(path, &anchors));

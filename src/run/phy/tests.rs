@@ -333,7 +333,7 @@ fn each_plane_is_read_through_one_plane_and_beside_a_dead_one() {
         subnet
     };
     let (mut through_one, mut beside_dead) = (with_bad_plane(), with_bad_plane());
-    for plane in through_one.local.planes.iter_mut().filter(|it| it.port != bad.port) {
+    for plane in through_one.local.planes.iter_mut().filter(|it| it.port != bad.number()) {
         plane.usage = PlaneUsage::Unwanted;
     }
     beside_dead.unplug(beside_dead.fabric.link(port(1101, 1)).unwrap());

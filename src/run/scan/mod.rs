@@ -47,8 +47,7 @@ pub fn logged_suspects(evidence: &Evidence) -> Vec<Link> {
     let logged = incidents.iter().filter(|incident| incident.count > 0);
     let link = |suspect: &Suspect| {
         let Suspect::Link { ends } = suspect else { return None };
-        let [near, far] =
-            ends.each_ref().map(|end| Some(PortId { node: end.guid, port: end.port? }));
+        let [near, far] = ends.each_ref().map(|end| Some(PortId::new(end.guid?, end.port?)));
         Some(Link::new(near?, far?))
     };
     logged.flat_map(|incident| &incident.suspects).filter_map(link).collect()

@@ -281,7 +281,7 @@ impl<'a> Map<'a> {
         }
         for reading in &evidence.readings {
             // Port 255 is the sum of all.
-            if let Some(id) = self.port_of(reading).filter(|id| id.port != u8::MAX) {
+            if let Some(id) = self.port_of(reading).filter(|id| id.number() != u8::MAX) {
                 self.merge_readings(id, &reading.port, (&reading.input, None), Age::Unknown);
             }
         }

@@ -146,7 +146,7 @@ impl Map<'_> {
         let filters: [&dyn Fn(&PortId) -> bool; 3] = [
             &|id| device.is_some() && named(id) == device,
             &|id| device.and_then(rail).is_some_and(|own| named(id).and_then(rail) == Some(own)),
-            &|id| Some(id.port) == port,
+            &|id| Some(id.number()) == port,
         ];
         for fits in filters {
             if ports.len() > 1 && ports.iter().any(fits) {
@@ -200,11 +200,11 @@ impl Map<'_> {
     }
 
     pub fn node(&self, guid: Guid) -> End {
-        End { guid, port: None, name: self.name(guid).to_owned() }
+        End { guid: Some(guid), port: None, name: self.name(guid).to_owned(), interface: None }
     }
 
     pub fn end(&self, id: PortId) -> End {
-        End { port: Some(id.port), ..self.node(id.node) }
+        End { port: Some(id.number()), ..self.node(id.node) }
     }
 
     /// A link with a switch's end first.

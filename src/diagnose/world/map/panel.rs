@@ -9,7 +9,7 @@ const QUANTUM_2: u16 = 0xd2f2;
 const QUANTUM_3: u16 = 0xd2f4;
 
 /// Ports with cables, unsplit. One more leads to the switch's own aggregation node.
-fn panel_ports(node: &Node) -> u8 {
+fn panel_ports(node: &Node) -> u16 {
     if node.device_id == Some(QUANTUM_2) { 64 } else { 40 }
 }
 
@@ -58,11 +58,11 @@ impl Map<'_> {
         let id = self.by_lid(reading.lid, None)?;
         let Some(node) = self.fabric.nodes.get(&id.node).filter(|it| it.is_switch()) else {
             // The planes of an adapter's port share its LID.
-            let plane = PortId { port: reading.number, ..id };
+            let plane = id.sibling(reading.number);
             return Some(if self.fabric.is_same_port(id, plane) { plane } else { id });
         };
         let Some(label) = reading.port.label.as_deref() else {
-            return Some(PortId { port: reading.number, ..id });
+            return Some(id.sibling(reading.number));
         };
         let is_unsplit = !is_split(node);
         let has_label = |id: &PortId| {
@@ -75,6 +75,6 @@ impl Map<'_> {
                 None => is_known || known.is_none() && is_unsplit && label.parse() == Ok(id.port),
             }
         };
-        (1..u8::MAX).map(|port| PortId { port, ..id }).find(has_label)
+        (1..u8::MAX).map(|port| id.sibling(port)).find(has_label)
     }
 }

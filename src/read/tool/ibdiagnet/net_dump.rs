@@ -57,19 +57,19 @@ impl Neighbour {
 impl Reader {
     fn row(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()> {
         let row = self.table.as_mut()?.1.row(line.text);
-        let id = PortId { node: self.switch?, port: row.number(PortNumber)? };
+        let id = PortId::new(self.switch?, row.number(PortNumber)?);
         let state = row.text(State).and_then(PortState::named)?;
         let port = self.fabric.port_mut(id);
         (port.state, port.rate) = (Some(state), quality::rate(&row));
         port.rate.take_if(|_| state == PortState::Down);
-        quality::add_to(&row, id.port, port);
+        quality::add_to(&row, id.number(), port);
         if let Some((guid, label)) = row.guid(FarGuid).zip(row.name(FarLabel)) {
             let description = row.free_text(FarDescription).map(|it| name(it.as_bytes()));
             let (lid, rate) = (row.text(FarLid).and_then(lid), port.rate);
             self.neighbours.insert(id, Neighbour { guid, label, lid, description, rate });
         } else if state == PortState::Init && row.is_whole() && !is_internal(port.label.as_ref()) {
             let text = "the link is up, and nothing behind it answers";
-            let parts = vec![PartName::Numbered { node: id.node, port: Some(id.port) }];
+            let parts = vec![PartName::Numbered { node: id.node, port: Some(id.number()) }];
             let alert = message::alert(text, false, line, found);
             self.alerts.add(Alert { issue: Issue::NoAnswer, parts, ..alert }, found);
         }
@@ -82,7 +82,10 @@ impl Reader {
         let labelled = ports.find(|(_, port)| port.label.as_ref() == Some(&far.label));
         // An adapter's label may give its PCI address. With planes it has a port for each link.
         let is_only_port = mentions[&far.guid] == 1 && far.kind() == Some(NodeKind::Adapter);
-        labelled.map(|(number, _)| *number).or(far.label.parse().ok()).or(is_only_port.then_some(1))
+        labelled
+            .map(|(number, _)| *number as u8)
+            .or(far.label.parse().ok())
+            .or(is_only_port.then_some(1))
     }
 }
 

@@ -37,7 +37,7 @@ impl Reader {
         let (id, state) = (row.port()?, row.text(State).and_then(PortState::named));
         let (lid, description) = (row.text(OwnLid).and_then(first_lid), row.free_text(Description));
         let end = End {
-            port: id.port,
+            port: id.number(),
             kind: row.text(NodeType).and_then(kind),
             description: description.as_deref(),
             port_guid: None,
@@ -47,7 +47,7 @@ impl Reader {
         end.add_to(&mut self.fabric, id.node);
         let port = self.fabric.port_mut(id);
         port.state = state;
-        quality::add_to(&row, id.port, port);
+        quality::add_to(&row, id.number(), port);
         let far = row.text(FarLid).filter(|_| state != Some(PortState::Down)).unwrap_or_default();
         if let Some((own, other)) = lid.zip(first_lid(far)) {
             let label = far.split(['(', ')']).nth(1).map(|it| name(it.trim().as_bytes()));

@@ -52,7 +52,7 @@ impl Reader {
     fn end_block(&mut self) {
         let cells = std::mem::take(&mut self.cells);
         if let Some(id) = self.port.take() {
-            quality::add_to(&cells, id.port, self.fabric.port_mut(id));
+            quality::add_to(&cells, id.number(), self.fabric.port_mut(id));
         }
     }
 }
@@ -64,7 +64,7 @@ impl Tool for Reader {
             self.end_block();
             let heading = pattern!(r"^Port=(?<port>[0-9]+) \S+ GUID=(?<guid>0x[0-9a-f]+)");
             let it = heading.captures(line.text)?;
-            self.port = Some(PortId { node: parsed(&it, "guid")?, port: parsed(&it, "port")? });
+            self.port = Some(PortId::new(parsed(&it, "guid")?, parsed(&it, "port")?));
             return Some(());
         }
         let (id, (key, value)) = self.port.zip(line.text.split_once([':', '=']))?;

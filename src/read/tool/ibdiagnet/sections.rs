@@ -86,7 +86,8 @@ impl Database {
     fn port(&mut self, row: &Row<'_>, line: u64) -> Option<()> {
         let id = row.port()?;
         let (port_guid, lid) = (row.guid(PortGuid), row.text(Lid).and_then(lid));
-        End { port: id.port, port_guid, lid, ..End::default() }.add_to(&mut self.fabric, id.node);
+        End { port: id.number(), port_guid, lid, ..End::default() }
+            .add_to(&mut self.fabric, id.node);
         let has_address = self.fabric.addressed(id) == id;
         let port = self.fabric.port_mut(id);
         port.lmc = row.number(Lmc).filter(|_| has_address);
@@ -95,7 +96,7 @@ impl Database {
         if id.port == 0 || port.state == Some(PortState::Down) {
             return Some(());
         }
-        quality::add_to(row, id.port, port);
+        quality::add_to(row, id.number(), port);
         let rates = |widths, speeds| {
             Some(Rates::of_ibdiagnet(row.number(widths)?, row.number(speeds).unwrap_or(0)))
         };
@@ -162,8 +163,8 @@ impl Database {
         match section {
             Section::Counters => port.counters = row.counters(),
             Section::ErrorRates => quality::add_numbered_rates(row, port),
-            Section::Labels => quality::add_label(row, id.port, port),
-            _ => quality::add_to(row, id.port, port),
+            Section::Labels => quality::add_label(row, id.number(), port),
+            _ => quality::add_to(row, id.number(), port),
         }
         Some(())
     }
@@ -205,7 +206,7 @@ impl Database {
             line: near.line,
             is_error: false,
             issue: Issue::SlowLink,
-            parts: vec![PartName::Numbered { node: id.node, port: Some(id.port) }],
+            parts: vec![PartName::Numbered { node: id.node, port: Some(id.number()) }],
             text: format!("the link is {lanes}x wide; both ends enable {enabled}x"),
         })
     }

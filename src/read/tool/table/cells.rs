@@ -47,13 +47,13 @@ pub trait Cells {
     /// The port that the cells are about.
     fn port(&self) -> Option<PortId> {
         let node = self.guid(Column::NodeGuid).or_else(|| self.guid(Column::PortGuid))?;
-        Some(PortId { node, port: self.number(Column::PortNumber)? })
+        Some(PortId::new(node, self.number(Column::PortNumber)?))
     }
 
     /// The other end of its link.
     fn far_port(&self) -> Option<PortId> {
         let (node, port) = (self.guid(Column::FarGuid)?, self.number(Column::FarPortNumber)?);
-        Some(PortId { node, port })
+        Some(PortId::new(node, port))
     }
 }
 
