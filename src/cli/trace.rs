@@ -12,7 +12,7 @@ use crate::wire::id::DrPath;
 /// Show the hops of a path: from the inputs if there are any, else live
 #[derive(clap::Args)]
 #[command(
-    after_help = "A NODE is a node or port GUID, a LID, or a name.\n\nExamples:\n  ibwhy trace -D 0,1,9,5 fabric.topo\n  ibwhy trace --from node01 --to node64"
+    after_help = "A NODE is a node or port GUID, a LID, or a name; on Ethernet a name, NAME:PORT or an address.\n\nExamples:\n  ibwhy trace -D 0,1,9,5 fabric.topo\n  ibwhy trace --from node01 --to node64"
 )]
 pub struct Args {
     /// Where the path starts [default: this host, or where the topology was taken]

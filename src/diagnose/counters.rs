@@ -16,6 +16,11 @@ pub struct Badness {
 }
 
 impl Badness {
+    /// Of a counter that cannot be full, and for which 100 is notable.
+    pub fn of_amount(amount: u64, has_risen: bool) -> Self {
+        Self { is_full: false, has_risen, percent: amount, amount }
+    }
+
     pub fn of(count: &Count<'_>) -> Self {
         let amount = count.rise.filter(|rise| *rise > 0).unwrap_or(count.value);
         Self {
@@ -28,20 +33,34 @@ impl Badness {
 }
 
 /// As in `PortRcvErrors at leaf05:9 rose by 4,112 in 10 s`.
-pub fn describe(count: &Count<'_>, place: &str, seconds: Option<f64>) -> String {
-    let (name, value) = (count.name, grouped(count.value));
+pub fn in_words(
+    name: &str,
+    value: u64,
+    rise: Option<u64>,
+    place: &str,
+    seconds: Option<f64>,
+) -> String {
+    let value = grouped(value);
     let rate = |rise: u64| match seconds.filter(|seconds| *seconds > 0.0) {
         Some(seconds) => format!(" in {seconds:.0} s ({:.2} a second)", rise as f64 / seconds),
         None => String::new(),
     };
-    match count.rise {
-        _ if count.is_stuck() => format!(
-            "{name} at {place} is at least {value}: the counter is full, and stays there until it is reset"
-        ),
+    match rise {
         Some(0) => format!("{name} at {place} is {value}, and not rising"),
         Some(rise) => {
             format!("{name} at {place} rose by {}{}, to {value}", grouped(rise), rate(rise))
         }
         None => format!("{name} at {place} is {value} since it was last reset"),
     }
+}
+
+pub fn describe(count: &Count<'_>, place: &str, seconds: Option<f64>) -> String {
+    let Count { name, value, rise, .. } = *count;
+    if !count.is_stuck() {
+        return in_words(name, value, rise, place, seconds);
+    }
+    let value = grouped(value);
+    format!(
+        "{name} at {place} is at least {value}: the counter is full, and stays there until it is reset"
+    )
 }

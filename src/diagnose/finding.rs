@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::candidates::Fault;
 use super::catalog::cause::Cause;
-use super::catalog::causes::link::{FINER_CAUSES, HOT_MODULE, PORT_DISABLED};
+use super::catalog::causes::link::{FINER_CAUSES, PORT_DISABLED};
 use super::catalog::causes::network::{BAD_CABLE, POWER_SUPPLY};
 use super::catalog::cost::Cost;
 use super::catalog::kind::Nature;
@@ -14,7 +14,6 @@ use super::symptom::Symptom;
 use super::world::component::Component;
 use super::world::timeline::Period;
 use crate::model::incident::Severity;
-use crate::model::topic::Topic;
 
 pub struct Finding<'f, 'a> {
     /// None for a symptom that chance explains, or that has no cause.
@@ -53,10 +52,8 @@ impl<'f, 'a> Finding<'f, 'a> {
             let is_consequence = *finer == &PORT_DISABLED
                 && (self.shows(Nature::Damage) || self.shows(Nature::Flapping));
             let mut readings = self.own().filter_map(|it| it.reading.as_ref());
-            let mut records = self.own().filter_map(|it| it.records.first());
-            let is_logged =
-                *finer == &HOT_MODULE && records.any(|it| it.signature.topic == Topic::ModuleHeat);
-            is_logged || !is_consequence && readings.any(|it| it.finer_cause == Some(finer))
+            let is_logged = self.own().any(|it| it.kind.finer_cause == Some(finer));
+            !is_consequence && (is_logged || readings.any(|it| it.finer_cause == Some(finer)))
         };
         if cause == &BAD_CABLE {
             FINER_CAUSES.into_iter().find(is_shown).unwrap_or(cause)

@@ -111,6 +111,20 @@ fn of_full_counters(map: &Map<'_>) -> Omission {
     omission(Unchecked, count, text)
 }
 
+/// The Ethernet listings that go by their paths, and so are joined with nothing.
+fn of_unnamed_nodes(map: &Map<'_>) -> Omission {
+    let nodes =
+        map.ethernet.nodes.iter().filter(|it| it.sources.iter().any(|it| it.host.is_none()));
+    let unnamed: Vec<&str> =
+        nodes.clone().map(|it| &*it.name).filter(|it| it.contains('/')).collect();
+    let text = format!(
+        "Could not tell whose ports these are: {}. Name the file or its folder for the switch or host.",
+        after("", few(unnamed.iter().copied(), "listing"))
+    );
+    // Alone, it has nothing to be joined with.
+    omission(if nodes.count() > 1 { Unchecked } else { Optional }, unnamed.len(), text)
+}
+
 pub fn of(world: &World<'_>) -> Vec<Omission> {
     let map = &world.map;
     let mut omissions = vec![of_hosts(world, Unchecked), of_hosts(world, Optional)];
@@ -118,7 +132,7 @@ pub fn of(world: &World<'_>) -> Vec<Omission> {
         omissions.extend(view.scan.iter().flat_map(|scan| of_scan(map, view, scan)));
         omissions.extend(view.scan.iter().flat_map(of_phy));
     }
-    omissions.push(of_full_counters(map));
+    omissions.extend([of_full_counters(map), of_unnamed_nodes(map)]);
     omissions.retain(|omission| omission.count > 0);
     omissions
 }

@@ -64,6 +64,14 @@ pub struct Reading<'a> {
     /// Which part of a bad link it shows to be at fault.
     pub finer_cause: Option<&'static Cause>,
     pub cable_end: Option<CableEnd>,
+    /// What to call the end that it points at, if not `port`.
+    pub culprit: Option<String>,
+    /// What it shows to have followed from the fault.
+    pub consequences: Vec<Observation>,
+    /// The links that a pause storm holds up.
+    pub held_links: Vec<Component<'a>>,
+    /// Whether it names its adapter once a failure is put down to it, though it is harmless alone.
+    pub names_adapter: bool,
 }
 
 /// When a symptom of a fault may be taken for the reason that traffic failed.

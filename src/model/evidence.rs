@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::account::Account;
 use super::alert::Alert;
+use super::ethernet::Listing;
 use super::fabric::{Fabric, Reading};
 use super::flight::FlightDump;
 use super::host::Host;
@@ -50,6 +51,8 @@ pub struct Evidence {
     pub(crate) fabrics: Vec<Fabric>,
     pub(crate) hosts: Vec<(InputName, Host)>,
     pub(crate) readings: Vec<Reading>,
+    /// What switches and hosts print of their Ethernet ports.
+    pub(crate) ethernet: Vec<Listing>,
     /// ibdiagnet's own errors and warnings, by input and line.
     pub(crate) alerts: Vec<Alert>,
     /// Sorted by input.
@@ -158,6 +161,7 @@ impl Evidence {
         let has_evidence = self.log.records() > 0
             || !self.fabrics.is_empty()
             || !self.hosts.is_empty()
+            || !self.ethernet.is_empty()
             || !self.alerts.is_empty()
             || !self.flight_dumps.is_empty();
         !has_evidence && self.own_lines * 20 > self.lines

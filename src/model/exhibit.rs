@@ -10,6 +10,8 @@ pub const MAX_EXHIBITS: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Exhibits {
+    /// The ends of the suspect link, or a port of the suspect node.
+    pub suspect: Vec<PortId>,
     /// Paths that failed: the ports by which they leave and enter.
     pub paths: Vec<Vec<(PortId, PortId)>>,
     /// When its records were written, and how many.

@@ -44,6 +44,8 @@ pub enum Claim {
     Efa,
     /// The job uses a link-local GID.
     LinkLocalGid,
+    /// The job was told to use the GID of this index.
+    GidIndex { index: u16 },
     /// The subnet manager that wrote the log sits on this port.
     SmPort { guid: Guid },
     /// The host's process `pid` has this rank in a communicator of so many ranks.

@@ -7,6 +7,7 @@ use serde_with::skip_serializing_none;
 
 use super::Name;
 use super::counters::Counters;
+use super::ethernet::Ethernet;
 use super::fabric::PortState;
 use super::quality::Quality;
 use super::time::Stamp;
@@ -120,6 +121,9 @@ pub struct Host {
     pub has_gpu_direct: Option<bool>,
     /// What could not be read, each said once.
     pub unread: Vec<String>,
+    /// Its neighbours, addresses and priorities, if it has RoCE ports.
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+    pub ethernet: Option<Box<Ethernet>>,
     pub devices: Vec<Device>,
 }
 
@@ -212,6 +216,11 @@ impl Host {
     pub fn ports(&self) -> impl Iterator<Item = (&Device, &HostPort)> {
         self.devices.iter().flat_map(|device| device.ports.iter().map(move |port| (device, port)))
     }
+}
+
+/// Whether it is what a host or a switch is called until it is set up, and so tells none apart.
+pub fn is_default_name(name: &str) -> bool {
+    name.starts_with("localhost") || ["sonic", "cumulus", "switch"].contains(&name)
 }
 
 /// `node7.example.org` as `node7`. An address stays whole.

@@ -3,6 +3,7 @@
 pub mod account;
 pub mod alert;
 pub mod counters;
+pub mod ethernet;
 pub mod event;
 pub mod evidence;
 pub mod exhibit;

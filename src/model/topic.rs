@@ -82,6 +82,11 @@ pub enum Topic {
     /// A port that a program needs was not active when it looked.
     PortInactive,
     LinkUp,
+    /// A switch's port was switched off by command.
+    PortClosed,
+    /// A switch's watchdog found a queue that its neighbour kept paused.
+    PauseStorm,
+    PauseStormOver,
     LinkDegraded,
     CableUnplugged,
     ModuleFault,
@@ -224,7 +229,9 @@ impl Topic {
             | Disconnected | Rendezvous | ListenFailed | PeerMismatch | BadMessage
             | Reconnecting => Kind::CmError,
             LinkDown | PortInactive | LinkUp | LinkDegraded | CableUnplugged | ModuleFault
-            | ModulePower | ModuleHeat => Kind::LinkEvent,
+            | ModulePower | ModuleHeat | PortClosed | PauseStorm | PauseStormOver => {
+                Kind::LinkEvent
+            }
             CommandRefused | CommandTimeout | FirmwareFault | FirmwareWarning | HardwareError
             | ProbeFailed | ModuleMismatch | SlotLost | SlotPower | Overheating
             | TransmitTimeout | DriverTimeout | DriverError | DriverCrash | DeviceRemoved => {

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::model::InputName;
+use crate::model::ethernet::Listing;
 use crate::model::event::Event;
 use crate::model::evidence::Evidence;
 use crate::model::fabric::Fabric;
@@ -12,6 +13,9 @@ use crate::model::host::Host;
 
 /// Their hashes take 9 MiB.
 const MAX_RELAYED: usize = 900_000;
+
+/// Two nodes do not reach such a count alike.
+const LARGE: u64 = 1000;
 
 /// The event lines so far. Each names its record's file and line, so one that comes again is a copy.
 #[derive(Default)]
@@ -58,7 +62,6 @@ fn are_same_fabric(a: &Fabric, b: &Fabric) -> bool {
 /// Hosts that are built alike print alike, so a listing that names no host is known for a copy only
 /// by an address or a large count.
 fn host_hash(host: &Host) -> Option<u64> {
-    const LARGE: u64 = 1000;
     let is_full = |value: u64| value.checked_add(1).is_none_or(u64::is_power_of_two);
     let mut counters = host.devices.iter().flat_map(|device| {
         device.ports.iter().map(|port| &port.counters).chain([&device.counters])
@@ -71,12 +74,23 @@ fn host_hash(host: &Host) -> Option<u64> {
     }
     let name = Some(&host.name).filter(|_| host.is_named());
     let guid = host.devices.first().and_then(|device| device.guid);
-    let devices = serde_json::to_vec(&host.devices).ok()?;
-    Some(FxBuildHasher.hash_one((name, host.taken, guid, devices)))
+    let ports = host
+        .ports()
+        .map(|(_, it)| (it.guid, it.state.map(|it| it as u8), it.gids.len(), &it.counters));
+    let ports = ports.fold(0, |hash, port| FxBuildHasher.hash_one((hash, port)));
+    Some(FxBuildHasher.hash_one((name, host.taken, guid, host.devices.len(), ports)))
 }
 
 fn are_same_host(a: &Host, b: &Host) -> bool {
     if a.is_named() { a == b } else { a.devices == b.devices }
+}
+
+/// Settings that stay the same are no copy, and tell when they held. Counts of traffic never stay.
+fn ethernet_hash(listing: &Listing) -> Option<u64> {
+    let counts = listing.content.interfaces.iter().flat_map(|it| &it.counts);
+    let total = counts.fold(0, |total: u64, count| total.wrapping_add(count.value));
+    let name = Some(&listing.node).filter(|_| listing.is_named());
+    (total > LARGE).then(|| FxBuildHasher.hash_one((name, listing.taken, total)))
 }
 
 /// Leaves one of each listing that was read more than once.
@@ -85,6 +99,10 @@ pub fn drop_copied_listings(evidence: &mut Evidence) {
         evidence.repeated_listings +=
             drop_repeats(&mut evidence.fabrics, fabric_hash, are_same_fabric);
     }
+    evidence.repeated_listings += drop_repeats(&mut evidence.ethernet, ethernet_hash, |a, b| {
+        (a.is_plan, a.taken, &a.content) == (b.is_plan, b.taken, &b.content)
+            && (a.node == b.node || !a.is_named() && !b.is_named())
+    });
     evidence.repeated_listings += drop_repeats(
         &mut evidence.hosts,
         |(_, host)| host_hash(host),

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::tool::name_by_path;
-use crate::model::InputName;
 use crate::model::host::{Device, Host, short};
+use crate::model::{InputName, Name};
+use crate::wire::adapter::Family;
 use crate::wire::id::Guid;
 
 /// Some adapters report zero.
@@ -90,9 +93,34 @@ fn join_unnamed(listings: &mut [&mut (InputName, Host)]) {
     }
 }
 
+/// `ethtool` calls an adapter by its interface. Another listing of its host may give its RDMA name.
+fn name_interfaces(listings: &mut [&mut (InputName, Host)]) {
+    let is_interface = |device: &Device| matches!(&device.ports[..], [only] if only.netdev.as_ref() == Some(&device.name));
+    let mut names: FxHashMap<(Name, Name), (String, u8)> = FxHashMap::default();
+    for (_, host) in listings.iter().map(|it| &**it) {
+        for (device, port) in
+            host.ports().filter(|(it, _)| !is_interface(it) && it.known_name().is_some())
+        {
+            let key = port.netdev.as_ref().map(|netdev| (host.name.as_str().into(), netdev.into()));
+            names.extend(key.map(|key| (key, (device.name.clone(), port.port))));
+        }
+    }
+    for (_, host) in listings.iter_mut().map(|it| &mut **it) {
+        for device in host.devices.iter_mut().filter(|it| is_interface(it)) {
+            if let Some((name, port)) =
+                names.get(&(host.name.as_str().into(), device.name.as_str().into()))
+            {
+                (device.family, device.ports[0].port) = (Family::from_name(name), *port);
+                device.name.clone_from(name);
+            }
+        }
+    }
+}
+
 /// Gives the listings of one host one name, and those of different hosts different names.
 pub fn identify_hosts(hosts: &mut [(InputName, Host)]) {
     let mut listings: Vec<_> = hosts.iter_mut().filter(|(_, host)| !host.is_whole).collect();
     part_namesakes(&mut listings);
     join_unnamed(&mut listings);
+    name_interfaces(&mut listings);
 }

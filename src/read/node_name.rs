@@ -60,6 +60,15 @@ pub fn is_certain(name: &str) -> bool {
                 .is_some_and(|it| it.name("device").is_none())
 }
 
+/// Whether only a switch is called so.
+pub fn is_switch(name: &str) -> bool {
+    static SWITCH: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)^(?:[a-z0-9]+-)*(?:leaf|spine|superspine|tor|switch|sw)-?[0-9]+[a-z]?$")
+            .expect("a valid pattern")
+    });
+    SWITCH.is_match(name)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -19,6 +19,7 @@ use crate::wire::rate::Rate;
 fn links(map: &Map<'_>) -> impl Iterator<Item = Link> {
     map.fabric.links().filter(|link| {
         !map.changes.gone.contains(link)
+            && map.ethernet.at(link.ends()[0]).is_none_or(|port| !map.ethernet.is_down(port))
             && link.ends().iter().all(|end| !map.changes.absent.contains(&end.node))
     })
 }
@@ -91,8 +92,11 @@ pub fn write_trace(out: &mut dyn Write, trace: &Trace) -> io::Result<()> {
             .map(|(name, value)| format!("  {name} {}", grouped(*value)))
             .collect::<String>()
     };
+    let name = |number: Option<u8>, interface: &Option<String>| {
+        number.map(|it| it.to_string()).or(interface.as_deref().map(printable))
+    };
     for hop in &trace.hops {
-        if let Some(port) = hop.in_port {
+        if let Some(port) = name(hop.in_port, &hop.in_interface) {
             writeln!(
                 out,
                 "    in by port {port}{}{}",
@@ -100,8 +104,14 @@ pub fn write_trace(out: &mut dyn Write, trace: &Trace) -> io::Result<()> {
                 printable(&errors(&hop.in_errors))
             )?;
         }
-        writeln!(out, "{}  {}{}", printable(&hop.name), hop.guid, after("  LID ", hop.lid))?;
-        if let Some(port) = hop.out_port {
+        writeln!(
+            out,
+            "{}{}{}",
+            printable(&hop.name),
+            after("  ", hop.guid),
+            after("  LID ", hop.lid)
+        )?;
+        if let Some(port) = name(hop.out_port, &hop.out_interface) {
             writeln!(out, "    out by port {port}{}", printable(&errors(&hop.out_errors)))?;
         }
     }
@@ -109,6 +119,13 @@ pub fn write_trace(out: &mut dyn Write, trace: &Trace) -> io::Result<()> {
         writeln!(out, "The path ends here: {}.", printable(why))?;
     }
     let Some(others) = &trace.one_of else { return Ok(()) };
+    if others.is_ecmp {
+        return writeln!(
+            out,
+            "This is one of {} shortest paths, among which ECMP chooses for each flow.",
+            grouped(others.paths)
+        );
+    }
     let reason = if others.assumed {
         "shortest paths: these switches may route adaptively, which ibdiagnet2.far would tell"
     } else {

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use crate::diagnose::world::World;
 use crate::diagnose::world::map::Map;
 use crate::diagnose::world::trace::{self, Goal, Trace};
 use crate::model::evidence::Evidence;
@@ -28,7 +29,8 @@ pub fn find(map: &Map<'_>, node: &str) -> io::Result<PortId> {
             let mut choices: Vec<String> = several
                 .iter()
                 .take(MAX_CHOICES)
-                .map(|port| format!("{} {}", port.node, map.end(*port)))
+                .map(|port| map.end(*port))
+                .map(|end| end.guid.map_or(end.to_string(), |guid| format!("{guid} {end}")))
                 .collect();
             if several.len() > MAX_CHOICES {
                 choices.push(format!("and {} more", several.len() - MAX_CHOICES));
@@ -59,13 +61,22 @@ impl Wanted {
     }
 
     pub fn saved(&self, evidence: &Evidence) -> io::Result<Trace> {
-        let map = Map::of(evidence);
+        let world = World::of(evidence);
+        let map = &world.map;
         if map.fabric.links().next().is_none() {
             return Err(io::Error::other(
-                "the inputs hold no topology\nGive the output of ibnetdiscover, or a snapshot from ibwhy scan --save.",
+                "the inputs hold no topology\nGive the output of ibnetdiscover, a snapshot from ibwhy scan --save, or LLDP's neighbours.",
             ));
         }
-        self.resolve(&map).map(|(from, goal)| trace::trace(&map, from, &goal))
+        match self.resolve(map)? {
+            (from, Goal::Routed(to)) if map.is_ethernet(from.node) => {
+                Ok(trace::on_ethernet(&world, from, to))
+            }
+            (from, _) if map.is_ethernet(from.node) => {
+                Err(io::Error::other("Ethernet has no directed routes: give the goal with --to"))
+            }
+            (from, goal) => Ok(trace::trace(map, from, &goal)),
+        }
     }
 
     pub fn live<T: Transport>(

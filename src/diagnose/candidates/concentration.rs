@@ -12,6 +12,7 @@ use super::level::{Concentration, Concentrations};
 use super::narrow;
 use super::places::Places;
 use crate::diagnose::catalog::cost::{Cost, SURE};
+use crate::diagnose::catalog::tag::Tag;
 use crate::diagnose::episode::Jobs;
 use crate::diagnose::observe::endpoint;
 use crate::diagnose::symptom::{Endpoint, Symptom};
@@ -49,7 +50,10 @@ fn chances<'a>(
     let writers = Vec::from_iter(members().flat_map(|job| &job.writers).collect::<BTreeSet<_>>());
     let hosts = Vec::from_iter(members().flat_map(|job| &job.hosts).collect::<BTreeSet<_>>());
     let device = failed[0].pair().and_then(|(own, _)| own.device);
-    let endpoint = |host: &HostId<'a>| endpoint::on_host(places.world, *host, device, None);
+    let endpoint = |host: &HostId<'a>| match failed[0].tags.has(Tag::Ethernet) {
+        true => endpoint::on_ethernet(places.world, *host, device),
+        false => endpoint::on_host(places.world, *host, device, None),
+    };
 
     let all = writers.len() * hosts.len();
     let (mut counts, mut sampled) = (FxHashMap::<_, f64>::default(), 0.0);

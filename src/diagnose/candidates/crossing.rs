@@ -26,7 +26,11 @@ fn port_pairs(world: &World<'_>, own: &Endpoint<'_>, peer: &Endpoint<'_>) -> Vec
     if own.ports.len().max(peer.ports.len()) > MAX_RAILS {
         return Vec::new();
     }
-    let rail_of = |port: PortId| world.map.host(port.node)?.1.and_then(rail);
+    let rail_of = |port: PortId| {
+        let device = world.map.host(port.node)?.1?;
+        // An Ethernet port may be known only by its interface.
+        rail(device).map(Ok).or_else(|| world.map.is_ethernet(port.node).then_some(Err(device)))
+    };
     let is_of_one_rail =
         |[one, other]: &[PortId; 2]| rail_of(*one).is_some() && rail_of(*one) == rail_of(*other);
     let with_each = |one: &PortId| Vec::from_iter(peer.ports.iter().map(|other| [*one, *other]));

@@ -94,8 +94,10 @@ impl<'a> Splitter<'_, 'a> {
     /// Whether `witness` came just before `symptom`.
     fn precedes(&self, witness: &Symptom<'a>, symptom: &Symptom<'a>) -> Option<bool> {
         // A link that loses or damages packets goes on doing so.
-        let goes_on =
-            matches!(witness.kind.nature, Nature::Loss | Nature::Damage | Nature::Flapping);
+        let goes_on = matches!(
+            witness.kind.nature,
+            Nature::Loss | Nature::Blocked | Nature::Damage | Nature::Flapping
+        );
         let delay = if goes_on { (-EPISODE_GAP, EPISODE_GAP) } else { (-REACH, LAG) };
         match self.is_near(symptom.period, witness, delay) {
             None if witness.period.is_none() && witness.job() == symptom.job() => Some(true),

@@ -1,9 +1,12 @@
 //! Each symptom's possible explanations: the catalogue's rows, at the components in their roles.
 
+use std::collections::BTreeSet;
+
 use super::crossing::Crossing;
 use super::level::{Concentration, Concentrations};
 use super::places::{Place, Places, has_scope};
 use crate::diagnose::catalog::cause::{Cause, Scope};
+use crate::diagnose::catalog::causes::ethernet::PAUSE_STORM;
 use crate::diagnose::catalog::cost::{ANYWHERE, Cost, FITS};
 use crate::diagnose::catalog::kind::{Explains, Nature, Role};
 use crate::diagnose::catalog::tag::Tag;
@@ -122,7 +125,8 @@ impl<'a> Offerer<'_, 'a> {
     }
 
     fn at(&self, row: &Explains, endpoint: &Endpoint<'a>) -> Vec<Offer<'a>> {
-        let is_shown = self.symptom.reading.is_some() && self.symptom.severity > Severity::Info;
+        let is_shown = (self.symptom.reading.as_ref())
+            .is_some_and(|it| it.names_adapter || self.symptom.severity > Severity::Info);
         let offer = |place| {
             let offer = self.offer(row, place);
             Offer { names_part: is_shown || offer.names_part && row.role != Role::Peer, ..offer }
@@ -151,6 +155,12 @@ impl<'a> Offerer<'_, 'a> {
         {
             let gathered = self.concentration(*part);
             add(vec![on_path(self.places.world, *part, *share, gathered)], gathered);
+        }
+        // Pauses spread against the traffic, so their origin need not lie on its path.
+        if row.cause == &PAUSE_STORM {
+            let held = self.crossing.shares.keys().filter_map(|part| self.places.storms.get(part));
+            let origins: BTreeSet<_> = held.copied().collect();
+            add(origins.into_iter().map(Place::exactly).collect(), Concentration::Weak);
         }
         let link_of = |end: &Endpoint<'a>| self.concentration(Component::HostLink(end.host, None));
         if row.role != Role::Reporter {

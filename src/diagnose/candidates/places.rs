@@ -50,7 +50,7 @@ pub fn has_scope(component: Component<'_>, scope: Scope) -> bool {
     matches!(
         (component, scope),
         (Component::Link(_), Scope::Link | Scope::Load)
-            | (Component::LoggedLink(_), Scope::Link)
+            | (Component::LoggedLink(_) | Component::Port(_), Scope::Link)
             | (Component::Switch(_), Scope::Switch)
             | (Component::Host(_), Scope::Host)
             | (Component::Manager, Scope::Manager)
@@ -76,6 +76,8 @@ pub struct Places<'a> {
     down_links: FxHashMap<JobId, BTreeSet<(HostId<'a>, Component<'a>)>>,
     /// Each host with those that it failed to reach, and so is not.
     lost_peers: FxHashSet<[HostId<'a>; 2]>,
+    /// For each link that a pause storm holds up, where that comes from.
+    pub storms: FxHashMap<Component<'a>, Component<'a>>,
 }
 
 impl<'a> Places<'a> {
@@ -86,6 +88,7 @@ impl<'a> Places<'a> {
             showing: FxHashSet::default(),
             down_links: FxHashMap::default(),
             lost_peers: FxHashSet::default(),
+            storms: FxHashMap::default(),
         };
         for symptom in symptoms.iter().filter(|it| it.kind.nature != Nature::Background) {
             match &symptom.site {
@@ -107,7 +110,11 @@ impl<'a> Places<'a> {
                     it.showing.extend(it.switch_of(endpoint));
                     it.note_down_link(symptom, endpoint);
                 }
-                Site::Among(parts) => it.showing.extend(parts.iter().map(|(part, _)| *part)),
+                Site::Among(parts) => {
+                    let held = symptom.reading.iter().flat_map(|reading| &reading.held_links);
+                    it.showing.extend(parts.iter().map(|(part, _)| part).chain(held.clone()));
+                    it.storms.extend(held.filter_map(|link| Some((*link, parts.first()?.0))));
+                }
                 Site::Between(..) | Site::Unplaced => {}
             }
         }

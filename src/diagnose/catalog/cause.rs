@@ -35,7 +35,7 @@ pub struct Cause {
 }
 
 /// A cause's words for one kind of subject.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Variant {
     pub case: Case,
     pub summary: Option<&'static str>,

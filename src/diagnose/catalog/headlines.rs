@@ -1,11 +1,13 @@
 //! How to say that a named part broke.
 
 use super::cause::Cause;
-use super::causes::{hardware::*, link::*, network::*, peer::*, program::*, setting::*};
+use super::causes::{
+    ethernet::*, hardware::*, link::*, network::*, peer::*, program::*, setting::*,
+};
 use super::kind::Nature::{self, *};
 
 /// `{part}` is the suspect and `{cable}` its cable, `{port}` the switch port of its link, `{changes}` how often that
-/// changed, and `{rate}` its rate.
+/// changed, `{rate}` its rate, and `{end}` the one of its ends that a reading points at.
 #[rustfmt::skip]
 const HEADLINES: &[(&Cause, &[Nature], &str)] = &[
     (&BAD_CABLE, &[Flapping], "{cable} is flapping: it went down or up {changes} times"),
@@ -23,6 +25,10 @@ const HEADLINES: &[(&Cause, &[Nature], &str)] = &[
     (&FAULTY_MODULE, &[], "{cable} has a faulty module"),
     (&LINK_MISMATCH, &[], "{cable} does not come up: its ends disagree"),
     (&PORT_DISABLED, &[], "{cable} is down: a port was switched off by command"),
+    (&PAUSE_STORM, &[], "A pause storm comes from {end}"),
+    (&PFC_MISMATCH, &[], "PFC is off for RoCE's priority at {end}"),
+    (&WRONG_PRIORITY, &[], "{end} puts RoCE into a priority that is not lossless"),
+    (&SMALL_MTU, &[], "The MTU of {end} is too small for RoCE"),
     (&CONGESTION, &[], "{cable} drops packets, though its counters show no errors"),
     (&SLOW_LINK, &[], "{cable} runs at only {rate}"),
     (&DEAD_SWITCH, &[Loss], "Switch {part} does not answer"),

@@ -84,6 +84,8 @@ pub enum Nature {
     Left,
     /// Management requests were lost.
     Loss,
+    /// A setting, or a neighbour that pauses, keeps packets from crossing a link.
+    Blocked,
     /// A link damages packets.
     Damage,
     Slow,
@@ -121,6 +123,8 @@ pub struct Kind {
     pub explains: &'static [Explains],
     /// What it is put down to if no fault explains it.
     pub otherwise: Option<&'static Cause>,
+    /// Which part of a bad link it shows to be at fault.
+    pub finer_cause: Option<&'static Cause>,
 }
 
 pub const fn kind(
@@ -128,7 +132,7 @@ pub const fn kind(
     meaning: &'static str,
     explains: &'static [Explains],
 ) -> Kind {
-    Kind { title, meaning, nature: Nature::Local, explains, otherwise: None }
+    Kind { title, meaning, nature: Nature::Local, explains, otherwise: None, finer_cause: None }
 }
 
 impl Kind {
@@ -138,6 +142,10 @@ impl Kind {
 
     pub const fn otherwise(self, cause: &'static Cause) -> Self {
         Self { otherwise: Some(cause), ..self }
+    }
+
+    pub const fn finer(self, cause: &'static Cause) -> Self {
+        Self { finer_cause: Some(cause), ..self }
     }
 
     /// Tells it from every other kind.

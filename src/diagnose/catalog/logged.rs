@@ -1,5 +1,6 @@
 //! The kinds of symptom that logs show.
 
+use super::causes::link::{HOT_MODULE, PORT_DISABLED};
 use super::causes::{
     benign::*, function::*, hardware::*, network::*, peer::*, program::*, setting::*,
 };
@@ -90,10 +91,13 @@ pub fn of_topic(topic: Topic) -> Kind {
         Disconnected => kind("a peer closed its connection", "This follows from whatever stopped the peer.", rows![likely(&PEER_DIED).at_peer()]).of(Traffic),
         LinkDown => kind("a link went down", "", LINK_LOST).of(Down).otherwise(&UNUSED_PORT),
         LinkUp => kind("a link came up", "", rows![likely(&BAD_CABLE)]),
+        PortClosed => kind("a port was switched off by command", "", rows![likely(&BAD_CABLE)]).of(Down).otherwise(&PORT_DISABLED).finer(&PORT_DISABLED),
+        PauseStorm => super::ethernet::STORM,
+        PauseStormOver => kind("a pause storm ended", "", &[]),
         LinkDegraded => kind("a link lost lanes", "It still works, at a lower rate.", rows![likely(&SLOW_LINK), possible(&BAD_CABLE)]).of(Slow),
         CableUnplugged => kind("a cable is unplugged", "", rows![likely(&BAD_CABLE)]).of(Down).otherwise(&UNUSED_PORT),
         ModuleFault => kind("a cable's module is faulty", "The adapter could not read the module, or refuses it.", rows![likely(&BAD_CABLE), possible(&OVERHEATING)]).of(Down),
-        ModuleHeat => kind("a cable's module is too hot", "", rows![likely(&BAD_CABLE)]).of(Down),
+        ModuleHeat => kind("a cable's module is too hot", "", rows![likely(&BAD_CABLE)]).of(Down).finer(&HOT_MODULE),
         ModulePower => kind("a cable's module was switched off for lack of power", "The module may be sound.", rows![likely(&MODULE_POWER)]).of(Down),
         CommandRefused => kind("the firmware refused a command", "The adapter works, and turned down what it was asked.", rows![likely(&BAD_PARAMETER), possible(&DRIVER_BUG), rare(&VERSION_MISMATCH), likely(&FIRMWARE_FAULT).if_tagged(Tag::InternalError), likely(&RESOURCE_LIMIT).if_tagged(Tag::OutOfResources)]),
         CommandTimeout => kind("the firmware did not answer a command", "", rows![likely(&FIRMWARE_FAULT), possible(&PCIE_FAULT)]).of(Death),

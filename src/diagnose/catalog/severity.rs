@@ -55,6 +55,8 @@ pub fn alone(signature: &Signature) -> Severity {
             Topic::Trap
             | CounterRose
             | LinkUp
+            | PortClosed
+            | PauseStormOver
             | SlotPower
             | DeviceUnused
             | SendOnlyJoinFailed
@@ -70,8 +72,8 @@ pub fn alone(signature: &Signature) -> Severity {
         (LinkDown, _) if signature.source.role() == Role::Job => Error,
         (
             LowMemlock | LinkDown | LinkDegraded | CableUnplugged | ModuleFault | ModulePower
-            | ModuleHeat | FirmwareWarning | CommandRefused | HardwareError | Overheating
-            | DriverTimeout | DriverError | DeviceRemoved,
+            | ModuleHeat | PauseStorm | FirmwareWarning | CommandRefused | HardwareError
+            | Overheating | DriverTimeout | DriverError | DeviceRemoved,
             _,
         ) => Warning,
         (

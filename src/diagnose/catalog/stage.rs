@@ -1,9 +1,11 @@
 //! Which failures follow from which, and where.
 
+use super::causes::ethernet::*;
 use super::causes::{hardware::*, network::*, peer::*, program::*, setting::*};
 use super::kind::{Explains, likely, possible, rare};
 use crate::model::event::{Outcome, Signature};
 use crate::model::incident::Severity;
+use crate::model::source::Source;
 use crate::model::time::MINUTE;
 use crate::model::topic::Topic;
 use crate::wire::async_event::AsyncEvent;
@@ -59,6 +61,7 @@ impl Stage {
             | (Disconnected | Reconnecting, ..) => Self::Flush,
             (JobCancelled | Watchdog | PeerLost | CommunicationFailed, ..) => Self::JobEnd,
             (topic, ..) if topic.is_of_process() || topic == GpuXid => Self::Unrelated,
+            _ if signature.source == Source::EthernetSwitch => Self::Unrelated,
             _ if signature.is_failed_transfer() => Self::Timeout,
             _ if severity == Severity::Info => Self::Unrelated,
             (FirmwareFault | SlotLost | HardwareError | Overheating, ..)
@@ -184,6 +187,12 @@ const UNREACHABLE: &[Explains] = &[
     possible(&BAD_CABLE).if_witnessed(),
     possible(&DEAD_SWITCH).if_witnessed(),
     rare(&GPU_PROGRAM_ERROR).at_peer().if_witnessed(),
+    possible(&PAUSE_STORM).if_witnessed(),
+    possible(&SMALL_MTU).if_witnessed(),
+    possible(&ARP_FLUX).if_witnessed(),
+    // Lost packets are sent again, as a rule.
+    rare(&PFC_MISMATCH).if_witnessed(),
+    rare(&WRONG_PRIORITY).if_witnessed(),
 ];
 
 const PEER_KILLED: &[Explains] = &[

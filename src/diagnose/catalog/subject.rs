@@ -1,6 +1,7 @@
 //! What a suggested command is aimed at, and how its values get into it safely.
 
 use super::local_port::LocalOptions;
+use super::switch_commands::{self, Console};
 use crate::diagnose::words::filled;
 use crate::model::source::{Role, Source};
 use crate::wire::adapter::Family;
@@ -33,6 +34,9 @@ pub enum Case {
     /// A port of a multi-plane fabric, where an SMP by LID may not arrive.
     OnPlanes,
     OnEthernet,
+    /// A port of an Ethernet switch, or its link.
+    OnEthernetLink,
+    DownEthernetLink,
     OnAdapter(Family),
     /// The port is the reporting host's own, on such an adapter.
     OwnPortOf(Family),
@@ -55,6 +59,8 @@ pub struct Subject {
     pub has_rare_fec: bool,
     pub has_planes: bool,
     pub local: LocalOptions,
+    /// Of an Ethernet link, the end at fault first.
+    pub ends: Vec<Console>,
     pub family: Option<Family>,
     pub program: Option<Source>,
     values: Vec<(&'static str, String)>,
@@ -68,6 +74,10 @@ impl Subject {
             Case::LinkWithRareFec => self.is(Case::LinkWithFec) && self.has_rare_fec,
             Case::OnPlanes => self.has_planes,
             Case::OnEthernet => self.is_ethernet,
+            Case::OnEthernetLink => !self.ends.is_empty(),
+            Case::DownEthernetLink => {
+                !self.ends.is_empty() && self.target == Some(Target::DownLink)
+            }
             Case::OnAdapter(family) => self.family == Some(family),
             Case::OwnPortOf(family) => {
                 self.target == Some(Target::OwnPort) && self.family == Some(family)
@@ -106,7 +116,8 @@ impl Subject {
 
     /// `template` with each `{name}` replaced by one shell word.
     pub fn command(&self, template: &str) -> String {
-        filled(&self.local.add_to(template), |name| self.shell_word(name))
+        let template = switch_commands::for_ends(template, &self.ends);
+        filled(&self.local.add_to(&template), |name| self.shell_word(name))
     }
 }
 

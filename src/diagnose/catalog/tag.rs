@@ -14,6 +14,8 @@ pub enum Tag {
     LinkLocalGid,
     /// Every failure of the job is between adapters of different rails.
     AcrossRails,
+    /// The host's routes were read, and none leads from this adapter to the peer's.
+    NoRoute,
     /// The peer's ranks went on, and logged more than the flushes that one's death brings.
     PeerRunning,
     /// The peer still logged for the job afterwards.

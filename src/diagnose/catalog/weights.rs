@@ -1,7 +1,9 @@
 //! What speaks for and against each cause.
 
 use super::cause::Cause;
-use super::causes::{function::*, hardware::*, network::*, peer::*, program::*, setting::*};
+use super::causes::{
+    ethernet::*, function::*, hardware::*, network::*, peer::*, program::*, setting::*,
+};
 use super::cost::{Cost, EXCLUDED};
 use super::tag::{Tag, Tags};
 
@@ -36,6 +38,7 @@ const OUTLIVES_PROCESSES: &str = "the kernel's connections outlive any process";
 const LINK_IS_UP: &str = "the port is down though its link is up";
 const PORT_WENT_DOWN: &str = "a port of the job went down just before";
 const UNPROVEN: &str = "nothing shows that these hosts ever reached each other over RoCE";
+const ON_INFINIBAND: &str = "the fabric is InfiniBand";
 const NO_MANAGER: &str = "RoCE has no subnet manager";
 const ON_EFA: &str = "EFA has no such part or setting that its users can reach";
 const NO_GPU: &str = "nothing shows that it uses GPU memory";
@@ -43,7 +46,14 @@ const PEER_ALIVE: &str = "the peer logged afterwards";
 
 #[rustfmt::skip]
 const WEIGHTS: &[Weight] = &[
-    weight(Tag::InfiniBand, &ROCE_PACKET_LOSS, EXCLUDED, "the fabric is InfiniBand"),
+    weight(Tag::InfiniBand, &ROCE_PACKET_LOSS, EXCLUDED, ON_INFINIBAND),
+    weight(Tag::InfiniBand, &PAUSE_STORM, EXCLUDED, ON_INFINIBAND),
+    weight(Tag::InfiniBand, &SMALL_MTU, EXCLUDED, ON_INFINIBAND),
+    weight(Tag::InfiniBand, &ARP_FLUX, EXCLUDED, ON_INFINIBAND),
+    weight(Tag::InfiniBand, &PFC_MISMATCH, EXCLUDED, ON_INFINIBAND),
+    weight(Tag::InfiniBand, &WRONG_PRIORITY, EXCLUDED, ON_INFINIBAND),
+    weight(Tag::HasWorked, &ARP_FLUX, 3.0, HAS_WORKED),
+    weight(Tag::NoRoute, &UNCONNECTED_RAILS, -5.0, "the host has no route from that adapter to the peer's address"),
     weight(Tag::InfiniBand, &WRONG_GID_INDEX, EXCLUDED, "InfiniBand routes by LID"),
     weight(Tag::Ethernet, &CONGESTION, EXCLUDED, "on RoCE, congestion shows as packet loss"),
     weight(Tag::Ethernet, &NO_SM, EXCLUDED, NO_MANAGER),

@@ -17,6 +17,7 @@ fn of_part(world: &World<'_>, sides: &Sides<'_>, part: Component<'_>) -> Vec<Cab
             };
             world.ends(link).into_iter().filter_map(end).collect()
         }
+        Component::Port(id) => Vec::from_iter(sides.at(id).and_then(|side| side.cable_end())),
         Component::HostLink(HostId::Named(host), Some(name)) => {
             let on_adapter = sides.all.iter().filter(|it| match it.origin {
                 Origin::Host(target) => {

@@ -181,7 +181,8 @@ pub fn of(world: &World<'_>, group: &Group<'_, '_>) -> Account {
     evidence.extend(lost_probes(group));
     evidence.extend([readings(group), lines::of(world, &own), on_hosts(world, &own)].concat());
 
-    let mut consequences: Vec<Observation> = Vec::new();
+    let read = group.symptoms().filter_map(|it| it.reading.as_ref());
+    let mut consequences = capped(read.flat_map(|it| it.consequences.iter().cloned()));
     if let Some(hosts) = few(hidden(world, place), "host") {
         consequences.push(
             format!("The scan could not reach {hosts} behind it; they may be healthy").into(),

@@ -6,20 +6,25 @@ use super::group::Group;
 use crate::diagnose::catalog::kind::Nature;
 use crate::diagnose::record::Record;
 use crate::diagnose::symptom::Symptom;
-use crate::diagnose::world::World;
+use crate::diagnose::world::component::{Component, HostId};
 use crate::diagnose::world::routes::routed;
+use crate::diagnose::world::{World, ecmp};
 use crate::model::exhibit::{Exhibits, MAX_EXHIBITS};
 use crate::model::fabric::PortId;
 
 type Hops = Vec<(PortId, PortId)>;
 
-fn paths(world: &World<'_>, symptom: &Symptom<'_>) -> Vec<Hops> {
+fn paths(world: &World<'_>, symptom: &Symptom<'_>, part: Component<'_>) -> Vec<Hops> {
     let fabric = &world.map.fabric;
     let mut paths = Vec::new();
     if let Some((own, peer)) = symptom.pair()
         && let Some((one, other)) = own.ports.first().zip(peer.ports.first())
     {
-        paths.extend([routed(fabric, *one, *other).0, routed(fabric, *other, *one).0]);
+        if world.map.is_ethernet(one.node) {
+            paths.extend(ecmp::path(world, [*one, *other], Some(part)).map(|(hops, _)| hops));
+        } else {
+            paths.extend([routed(fabric, *one, *other).0, routed(fabric, *other, *one).0]);
+        }
     }
     if let Some((probed, origin)) = symptom.probed().zip(fabric.origin) {
         paths.push(fabric.follow(origin.node, &probed.path));
@@ -38,7 +43,20 @@ pub fn of(world: &World<'_>, group: &Group<'_, '_>, records: &[&Record<'_>]) -> 
                 [world.link_at(*entry), world.node_at(*entry)].contains(&Some(part))
             })
         };
-        let failed = group.symptoms().filter_map(|it| paths(world, it).into_iter().find(crosses));
+        let failed =
+            group.symptoms().filter_map(|it| paths(world, it, part).into_iter().find(crosses));
+        exhibits.suspect = match part {
+            Component::Link(link) => world.ends(link).to_vec(),
+            Component::Switch(node) | Component::Host(HostId::Node(node)) => {
+                vec![PortId::new(world.graph.guid(node), 0)]
+            }
+            // Its own cable is the next suspect.
+            Component::Host(_) => match world.ports_of(part)[..] {
+                [only] => Vec::from_iter(world.map.fabric.peer(only).into_iter().chain([only])),
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        };
         exhibits.paths = failed.take(MAX_EXHIBITS).collect();
     }
     let mut kinds = BTreeSet::new();

@@ -31,7 +31,9 @@ pub struct Group<'f, 'a>(pub Vec<Finding<'f, 'a>>);
 pub fn is_pinpointed(finding: &Finding<'_, '_>) -> bool {
     let is_from_outside = |it: &Symptom<'_>| matches!(it.site, Site::Among(_) | Site::Between(..));
     match finding.part() {
-        Some(Component::Link(_) | Component::Switch(_) | Component::Manager) => true,
+        Some(
+            Component::Link(_) | Component::Port(_) | Component::Switch(_) | Component::Manager,
+        ) => true,
         // A setting that many hosts share is one trouble, also where it made a job fail.
         Some(_) => {
             finding.own().any(is_from_outside) && finding.lead().kind.nature != Nature::Local

@@ -29,7 +29,7 @@ fn shared_switch(world: &World<'_>, part: Component<'_>, ties: &[Component<'_>])
 /// How often the link changed, by the switch that told most.
 fn changes(group: &Group<'_, '_>) -> u64 {
     let flaps = group.symptoms().filter(|symptom| symptom.kind.nature == Nature::Flapping);
-    flaps.map(|symptom| count(&symptom.records)).max().unwrap_or(0)
+    flaps.map(|it| it.reading.as_ref().map_or(count(&it.records), |it| it.count)).max().unwrap_or(0)
 }
 
 /// Which Xid it was, or which process was killed.
@@ -62,12 +62,19 @@ fn of_part(world: &World<'_>, group: &Group<'_, '_>, ties: &[Component<'_>]) -> 
     let cable = match (part, switch) {
         (_, Some(switch)) => format!("A cable of {}", world.map.node(world.graph.guid(switch))),
         (Component::Link(_) | Component::LoggedLink(_), None) => format!("Cable {name}"),
+        (Component::Port(_), None) => format!("The cable at {name}"),
         _ => format!("The link of {name}"),
     };
     let rate = port.and_then(|port| world.map.fabric.rate(world.map.fabric.link(port)?));
     let value = |placeholder: &str| match placeholder {
         "cable" => cable.clone(),
         "port" => port.map_or_else(|| "its switch".to_owned(), |it| world.map.end(it).to_string()),
+        "end" => {
+            let reading = finding.lead().reading.as_ref();
+            let read =
+                || reading?.culprit.clone().or(Some(world.map.end(reading?.port?).to_string()));
+            read().unwrap_or_else(|| name.clone())
+        }
         "changes" => grouped(changes(group)),
         "rate" => rate.map_or_else(|| "part of its rate".to_owned(), |it| it.to_string()),
         _ => name.clone(),

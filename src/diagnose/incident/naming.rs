@@ -8,7 +8,7 @@ use crate::diagnose::world::component::{Component, HostId};
 use crate::diagnose::world::map::short_name;
 use crate::model::Name;
 use crate::model::fabric::PortId;
-use crate::model::incident::{End, Suspect};
+use crate::model::incident::{CauseClass, End, Suspect};
 use crate::model::logged_link::LoggedEnd;
 
 fn host_suspect(world: &World<'_>, host: HostId<'_>, device: Option<&str>) -> Option<Suspect> {
@@ -35,6 +35,7 @@ pub fn suspect(world: &World<'_>, component: Component<'_>) -> Option<Suspect> {
         Component::LoggedLink(link) => {
             Some(Suspect::Link { ends: link.ends.each_ref().map(|end| logged_end(world, end)) })
         }
+        Component::Port(port) => Some(Suspect::Port { ends: [world.map.end(port)] }),
         Component::Switch(node) => host_suspect(world, HostId::Node(node), None),
         Component::Host(host) => host_suspect(world, host, None),
         Component::Adapter(host, device) | Component::HostLink(host, device) => {
@@ -52,6 +53,7 @@ pub fn host_label(world: &World<'_>, host: HostId<'_>) -> Option<String> {
 pub fn switch_port(world: &World<'_>, component: Component<'_>) -> Option<PortId> {
     match component {
         Component::Link(link) => Some(world.ends(link)[0]),
+        Component::Port(port) => Some(port),
         Component::Switch(node) => Some(PortId { node: world.graph.guid(node), port: 0 }),
         Component::Host(_) => world.map.fabric.peer(*world.ports_of(component).first()?),
         _ => None,
@@ -60,14 +62,20 @@ pub fn switch_port(world: &World<'_>, component: Component<'_>) -> Option<PortId
 
 /// What is wrong, in a word that stays the same when the guess at the cause changes.
 pub fn family(finding: &Finding<'_, '_>) -> &'static str {
-    let is_setting = finding.cause().is_none_or(|cause| cause.scope == Scope::Usage);
+    let is_setting = finding.cause().is_none_or(|cause| {
+        cause.scope == Scope::Usage
+            || cause.class == CauseClass::Config && finding.shows(Nature::Blocked)
+    });
     match finding.lead().kind.nature {
         _ if is_setting && finding.part().is_some() => "setting",
         Nature::Death | Nature::Flapping | Nature::Down | Nature::Changed | Nature::Left => "down",
         Nature::Slow => "rate",
-        Nature::Loss | Nature::Damage | Nature::Local | Nature::Traffic | Nature::Background => {
-            "errors"
-        }
+        Nature::Loss
+        | Nature::Blocked
+        | Nature::Damage
+        | Nature::Local
+        | Nature::Traffic
+        | Nature::Background => "errors",
     }
 }
 

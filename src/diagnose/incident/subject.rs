@@ -6,6 +6,7 @@ use super::naming::switch_port;
 use crate::diagnose::catalog::kind::Nature;
 use crate::diagnose::catalog::local_port::LocalOptions;
 use crate::diagnose::catalog::subject::{Subject, Target};
+use crate::diagnose::catalog::switch_commands::Console;
 use crate::diagnose::catalog::tag::Tag;
 use crate::diagnose::finding::Finding;
 use crate::diagnose::record::Record;
@@ -45,7 +46,36 @@ fn with_scan(mut subject: Subject, world: &World<'_>, target: Option<PortId>) ->
         .with("pkey_index", scan.pkey_index)
 }
 
+/// Aims commands at both ends of an Ethernet link, first at `id`.
+fn with_ethernet(mut subject: Subject, world: &World<'_>, id: PortId) -> Subject {
+    let network = &world.map.ethernet;
+    let near =
+        network.at(id).or_else(|| network.at(id.sibling(1))).filter(|_| subject.ends.is_empty());
+    let far =
+        near.and_then(|port| network.far(port)).filter(|it| !network.node_with(it).is_anonymous);
+    for (port, [node_key, port_key]) in
+        near.into_iter().chain(far).zip([["node", "interface"], ["far_node", "far_interface"]])
+    {
+        let node = network.node_with(port);
+        let name = Some(&node.name).filter(|it| !it.contains('/') && !node.is_anonymous);
+        subject.is_ethernet = true;
+        subject.ends.push(if node.is_switch {
+            Console::Switch(node.system)
+        } else {
+            Console::Host
+        });
+        subject = subject
+            .with(node_key, name)
+            .with(port_key, Some(&port.name))
+            .with(if node.is_switch { "switch" } else { "peer" }, name);
+    }
+    subject
+}
+
 fn with_port(mut subject: Subject, world: &World<'_>, id: PortId) -> Subject {
+    if world.map.is_ethernet(id.node) {
+        return with_ethernet(subject, world, id);
+    }
     let fabric = &world.map.fabric;
     let far = fabric.peer(id);
     let rate = fabric.link(id).and_then(|link| fabric.rate(link));
@@ -160,8 +190,8 @@ fn target(finding: &Finding<'_, '_>, component: Component<'_>) -> Option<Target>
     let is_down =
         matches!(finding.lead().kind.nature, Nature::Down | Nature::Changed | Nature::Left);
     Some(match (component, component.host()) {
-        (Component::Link(_), _) if is_down => Target::DownLink,
-        (Component::Link(_), _) => Target::Link,
+        (Component::Link(_) | Component::Port(_), _) if is_down => Target::DownLink,
+        (Component::Link(_) | Component::Port(_), _) => Target::Link,
         (Component::LoggedLink(_), _) => Target::LoggedLink,
         (Component::Switch(_), _) => Target::Switch,
         (_, Some(HostId::Lid(_))) => Target::Lid,
@@ -187,7 +217,11 @@ pub fn of(
             Some(HostId::Lid(lid)) => subject.with("lid", Some(lid)),
             host => with_host(subject, host.filter(|_| is_host)),
         };
-        if let Some(port) = switch_port(world, component) {
+        // On Ethernet, the end that a reading points at comes first.
+        let read = finding.lead().reading.as_ref().and_then(|it| it.port);
+        let read = read
+            .filter(|it| world.map.is_ethernet(it.node) && world.link_at(*it) == Some(component));
+        if let Some(port) = read.or_else(|| switch_port(world, component)) {
             subject = with_port(subject, world, port);
         }
     }
@@ -207,6 +241,14 @@ pub fn of(
             let number = reading.and_then(|it| it.port_number);
             subject =
                 with_adapter(subject, world, own.host, own.device.unwrap_or_default(), number);
+            if let HostId::Named(host) = own.host {
+                let network = &world.map.ethernet;
+                let ports = network.ports_of(host, own.device.unwrap_or_default());
+                let netdev = ports.first().map(|it| &network.ports[*it].name);
+                subject = subject
+                    .with("netdev", netdev)
+                    .with("node", Some(host).filter(|it| !it.contains('/')));
+            }
         }
         if let Some(record) = symptom.records.first() {
             subject = with_record(subject, world, record);

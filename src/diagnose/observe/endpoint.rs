@@ -1,5 +1,7 @@
 //! The adapters that records and readings speak of.
 
+use std::net::Ipv6Addr;
+
 use crate::diagnose::record::{Record, addressed_peer};
 use crate::diagnose::symptom::Endpoint;
 use crate::diagnose::world::World;
@@ -37,14 +39,41 @@ pub fn at_port<'a>(host: HostId<'a>, device: Option<&'a str>, port: PortId) -> E
     Endpoint { host, device, ports: vec![port], is_placed: true }
 }
 
-/// An InfiniBand topology does not show it.
-pub fn on_ethernet<'a>(host: HostId<'a>, device: Option<&'a str>) -> Endpoint<'a> {
-    Endpoint { host, device, ports: Vec::new(), is_placed: false }
+pub fn on_ethernet<'a>(
+    world: &World<'_>,
+    host: HostId<'a>,
+    device: Option<&'a str>,
+) -> Endpoint<'a> {
+    let HostId::Named(name) = host else {
+        return Endpoint { host, device, ports: Vec::new(), is_placed: false };
+    };
+    let ports = world.map.ethernet_ports(name, device);
+    let is_found = |device| !world.map.ethernet.ports_of(name, device).is_empty();
+    Endpoint { host, device, is_placed: ports.len() == 1 && device.is_none_or(is_found), ports }
+}
+
+/// The Ethernet port that has `gid`, or else those that `device` may be.
+fn by_address<'a>(
+    world: &World<'_>,
+    host: HostId<'a>,
+    device: Option<&'a str>,
+    gid: Option<Ipv6Addr>,
+) -> Endpoint<'a> {
+    let network = &world.map.ethernet;
+    match gid.and_then(|gid| network.ports[network.with_address(gid.into())?].id) {
+        Some(port) => at_port(host, device, port),
+        None => on_ethernet(world, host, device),
+    }
 }
 
 pub fn reporter<'a>(world: &World<'_>, record: &Record<'a>, is_roce: bool) -> Endpoint<'a> {
     match record.signature.addresses().and_then(|it| world.by_gid(it.gid?)) {
-        _ if is_roce => on_ethernet(record.host, record.device),
+        _ if is_roce => by_address(
+            world,
+            record.host,
+            record.device,
+            record.signature.addresses().and_then(|it| it.gid),
+        ),
         Some(port) => at_port(record.host, record.device, port),
         None => on_host(world, record.host, record.device, record.signature.port),
     }
@@ -55,7 +84,9 @@ pub fn peer<'a>(world: &World<'_>, record: &Record<'a>, is_roce: bool) -> Option
     let host = record.peer?;
     let device = record.device.filter(|it| rail(it).is_some());
     Some(match addressed_peer(world, record.signature, record.host) {
-        _ if is_roce => on_ethernet(host, device),
+        _ if is_roce => {
+            by_address(world, host, device, record.signature.addresses().and_then(|it| it.peer_gid))
+        }
         Some(port) => at_port(host, device, port),
         None => on_host(world, host, device, None),
     })

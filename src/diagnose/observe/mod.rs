@@ -3,6 +3,7 @@
 mod alerts;
 mod counters;
 pub mod endpoint;
+mod ethernet;
 mod host;
 mod links;
 mod log;
@@ -33,13 +34,16 @@ fn of_logs<'a>(
     let is_placed: Vec<bool> = subjects
         .iter()
         .zip(records)
-        .map(|(subject, it)| subject.is_some() || is_rise(&it))
+        .map(|(subject, it)| {
+            subject.is_some() || is_rise(&it) || ethernet::logged::port_of(world, it).is_some()
+        })
         .collect();
     let heads = echo::heads(records, &world.timeline, |record| is_placed[record.index]);
 
     let placed = subjects.into_iter().zip(records).filter_map(|(subject, it)| Some((subject?, it)));
     let mut symptoms = manager::symptoms(world, placed.collect());
     symptoms.extend(perfmgr::symptoms(world, records.iter().filter(is_rise).collect()));
+    symptoms.extend(ethernet::logged::symptoms(world, records));
     let leads = records.iter().filter(|it| heads[it.index] == it.index && !is_placed[it.index]);
     symptoms.extend(log::symptoms(world, records, leads, left_out));
 
@@ -66,6 +70,7 @@ pub fn all<'a>(
     for observer in [links::symptoms, counters::symptoms, subnet::symptoms, host::symptoms] {
         observed.symptoms.extend(observer(world));
     }
+    observed.symptoms.extend(ethernet::symptoms(world, records, left_out));
     observed.symptoms.extend(planes::symptoms(world));
     observed.symptoms.extend(quality::symptoms(world));
     alerts::observe(world, &mut observed.symptoms);

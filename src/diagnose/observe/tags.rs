@@ -9,6 +9,7 @@ use crate::diagnose::world::World;
 use crate::diagnose::world::component::{HostId, JobId};
 use crate::diagnose::world::map::rail;
 use crate::diagnose::world::timeline::{Period, SKEW, Scale};
+use crate::model::fabric::PortId;
 use crate::model::fact::Claim;
 use crate::model::host::HostPort;
 use crate::model::source::{Role, Source};
@@ -120,6 +121,38 @@ fn printed_link_layer(record: &Record<'_>) -> Option<LinkLayer> {
         }
         _ => (has_lid || signature.source == Source::Ipoib).then_some(LinkLayer::InfiniBand),
     }
+}
+
+/// The Ethernet ports that a record's adapter sends through.
+fn ethernet_ports(world: &World<'_>, record: &Record<'_>) -> Vec<usize> {
+    let network = &world.map.ethernet;
+    let by_gid = record.signature.addresses().and_then(|it| network.with_address(it.gid?.into()));
+    match (by_gid, record.host, record.device) {
+        (Some(port), ..) => vec![port],
+        (_, HostId::Named(host), Some(device)) => network.ports_of(host, device),
+        _ => Vec::new(),
+    }
+}
+
+/// A host's only cables may be for management, so one of them must be known to carry RDMA.
+fn is_mapped_to_ethernet(world: &World<'_>, record: &Record<'_>) -> bool {
+    let (map, HostId::Named(host)) = (&world.map, record.host) else { return false };
+    let has_rdma = |id: &PortId| map.ethernet.at(*id).is_some_and(|port| port.device.is_some());
+    let has_only_roce = || {
+        map.adapters(host, None, None).is_empty()
+            && map.ethernet_ports(host, None).iter().any(has_rdma)
+    };
+    !ethernet_ports(world, record).is_empty() || record.device.is_none() && has_only_roce()
+}
+
+fn lacks_route(world: &World<'_>, record: &Record<'_>) -> bool {
+    let gid = record.signature.addresses().and_then(|it| it.peer_gid);
+    let Some(peer) = gid.filter(|it| !it.is_unicast_link_local() && !it.is_unspecified()) else {
+        return false;
+    };
+    let ports = ethernet_ports(world, record);
+    !ports.is_empty()
+        && ports.iter().all(|port| world.map.ethernet.lacks_route(*port, peer.to_canonical()))
 }
 
 fn add_codes(tags: &mut Tags, record: &Record<'_>) {
@@ -277,6 +310,9 @@ impl<'a> Tagger<'a> {
         // A job's start lines say nothing of the ports that the kernel uses.
         let is_of_job = !signature.source.is_kernel_user() && record.stage() > Stage::LinkDown;
         let link_layer = printed_link_layer(record).or(setup.link_layer.filter(|_| is_of_job));
+        let link_layer = link_layer
+            .or_else(|| is_mapped_to_ethernet(self.world, record).then_some(LinkLayer::Ethernet));
+        tags.set(Tag::NoRoute, lacks_route(self.world, record));
         tags.set(Tag::InfiniBand, link_layer == Some(LinkLayer::InfiniBand));
         tags.set(Tag::Ethernet, link_layer == Some(LinkLayer::Ethernet));
         tags.set(Tag::InKernel, signature.source.is_kernel_user());

@@ -45,6 +45,13 @@ impl<'a> Addresses<'a> {
                 claim(&mut it.lids, lid, name);
             }
         }
+        for listing in &evidence.ethernet {
+            let name = if listing.is_named() { names.host(&listing.node) } else { &listing.node };
+            let own = listing.content.interfaces.iter().flat_map(|it| &it.addresses);
+            for address in own.map(|it| it.address).filter(|it| !it.is_loopback()) {
+                claim(&mut it.owners, address.to_string().into(), name);
+            }
+        }
         it
     }
 

@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use super::graph::{LinkId, NodeId};
+use crate::model::fabric::PortId;
 use crate::model::logged_link::LoggedLink;
 use crate::wire::id::Lid;
 
@@ -33,6 +34,8 @@ pub enum Component<'a> {
     HostLink(HostId<'a>, Option<&'a str>),
     /// A cable that a log names by both ends, and that no topology shows.
     LoggedLink(&'a LoggedLink),
+    /// The cable at an Ethernet switch's port, whose far end no topology shows.
+    Port(PortId),
     Manager,
     /// Somewhere in a job, or on its paths.
     Job(JobId),

@@ -2,6 +2,8 @@
 
 mod addresses;
 pub mod component;
+pub mod ecmp;
+pub mod ethernet;
 pub mod facts;
 pub mod graph;
 pub mod hosts;
@@ -50,7 +52,7 @@ pub struct World<'a> {
 
 impl<'a> World<'a> {
     pub fn of(evidence: &'a Evidence) -> Self {
-        let map = Map::of(evidence);
+        let map = Map::with_ethernet(evidence);
         let names = &map.host_names;
         let addresses = Addresses::of(evidence, names);
         Self {
@@ -119,6 +121,11 @@ impl<'a> World<'a> {
         self.graph.link_at(port).map(Component::Link)
     }
 
+    /// The cable at `port`, which on an Ethernet switch need not be in the topology.
+    pub fn cable_at(&self, port: PortId) -> Option<Component<'static>> {
+        self.link_at(port).or_else(|| self.map.ethernet.at(port).map(|_| Component::Port(port)))
+    }
+
     /// The switch or the host that `port` is in.
     pub fn node_at(&self, port: PortId) -> Option<Component<'_>> {
         match self.host_at(port) {
@@ -133,7 +140,9 @@ impl<'a> World<'a> {
             Component::Switch(id) | Component::Host(HostId::Node(id)) => {
                 self.map.fabric.cables(self.graph.guid(id)).map(|(near, _)| near).collect()
             }
-            Component::Host(HostId::Named(name)) => self.map.adapters(name, None, None),
+            Component::Host(HostId::Named(name)) => {
+                [self.map.adapters(name, None, None), self.map.ethernet_ports(name, None)].concat()
+            }
             _ => Vec::new(),
         }
     }

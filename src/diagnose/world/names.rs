@@ -19,6 +19,7 @@ enum Speller {
     StartLine,
     Reading,
     Topology,
+    Lldp,
 }
 
 #[derive(Default)]
@@ -70,6 +71,12 @@ impl<'a> Names<'a> {
         for (_, node) in evidence.fabrics.iter().flat_map(|fabric| fabric.nodes.iter()) {
             let host = node.description.as_ref().and_then(|text| text.split_whitespace().next());
             spellings.extend(host.filter(|_| !node.is_switch()).map(|it| (Speller::Topology, it)));
+        }
+        for listing in &evidence.ethernet {
+            spellings
+                .extend(listing.is_named().then_some((Speller::Reading, listing.node.as_str())));
+            let neighbours = listing.neighbours().filter_map(|(_, far)| far.system.as_deref());
+            spellings.extend(neighbours.map(|name| (Speller::Lldp, name)));
         }
 
         let mut full_names: FxHashMap<(Speller, &str), BTreeSet<&str>> = FxHashMap::default();

@@ -84,6 +84,7 @@ impl Switches {
             };
             // Of a switch of unknown model, only slow links all over its subnet show that it is old.
             let may_be_new = model(&fabric.nodes[guid]).is_none()
+                && !map.is_ethernet(*guid)
                 && (adaptive_subnets.contains(&subnet(*guid)) || fastest(fabric, *guid).is_none());
             Switch {
                 guid: *guid,

@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use crate::model::time::{Clock, HOUR, MINUTE, SECOND, STAND_IN_YEAR, Stamp};
 use crate::read::cursor::Cursor;
 
-const MONTHS: [&str; 12] =
+pub const MONTHS: [&str; 12] =
     ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const WEEKDAYS: [&str; 7] = ["Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "];
 /// No host has been up for 30 years, and no RDMA log is from before 2001.
@@ -68,6 +68,13 @@ pub fn syslog(cursor: &mut Cursor<'_>) -> Option<Stamp> {
     let month = MONTHS.iter().position(|month| cursor.expect(month).is_some())? as i8 + 1;
     let day = cursor.spaces().decimal()?;
     time_of_day(cursor.spaces(), Clock::Yearless, (STAND_IN_YEAR, month, day))
+}
+
+/// `2026 Mar  3 10:15:02`.
+pub fn year_first(cursor: &mut Cursor<'_>) -> Option<Stamp> {
+    let year = cursor.decimal().filter(|year| (1970..3000).contains(year))?;
+    let yearless = syslog(cursor.spaces())?.shown();
+    Some(Stamp::on(Clock::Local, yearless.with().year(year).build().ok()?))
 }
 
 /// `Mon Jan 27 03:44:20 2014`, as `dmesg -T` has it.

@@ -16,7 +16,7 @@ pub fn peel<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()
         b'(' => &[ray],
         b'<' => &[priority],
         b'{' => &[label_set],
-        b'0'..=b'9' => &[dated, kmsg, srun, labelled],
+        b'0'..=b'9' => &[dated, year_first, kmsg, srun, labelled],
         b'A'..=b'Z' => &[syslog, glog, labelled],
         _ => &[labelled],
     };
@@ -134,6 +134,18 @@ fn host_and_tag<'a>(cursor: &mut Cursor<'a>) -> Option<&'a [u8]> {
         .then_some(host)
 }
 
+/// A switch's name, before NX-OS's `%FACILITY` or its own header, or before SONiC's level.
+fn switch<'a>(cursor: &mut Cursor<'a>) -> Option<&'a [u8]> {
+    let host = cursor.spaces().word(is_name_byte)?;
+    let is_of_sonic = |it: &mut Cursor<'a>| {
+        it.word(|byte| byte.is_ascii_uppercase())?;
+        it.expect(" ").and_then(|()| it.word(is_name_byte)).and_then(|_| it.expect("#"))
+    };
+    cursor.expect(" ")?;
+    let is_of_nxos = cursor.peek() == Some(b'%') || cursor.expect(": ").is_some();
+    (is_of_nxos || is_of_sonic(&mut cursor.clone()).is_some()).then_some(host)
+}
+
 fn dated<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()> {
     let time = clock::iso(cursor)?;
     carrier.saw(time);
@@ -141,7 +153,7 @@ fn dated<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()> {
     if cursor.expect(" stdout ").or_else(|| cursor.expect(" stderr ")).is_some() {
         cursor.expect("F").or_else(|| cursor.expect("P"));
         carrier.collected = Some(time);
-    } else if let Some(host) = cursor.attempt(host_and_tag) {
+    } else if let Some(host) = cursor.attempt(host_and_tag).or_else(|| cursor.attempt(switch)) {
         carrier.saw_syslog(host, time);
     } else {
         cursor.expect(": ");
@@ -161,12 +173,22 @@ fn syslog<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()> 
             (time.micros, carrier.thread) = (time.micros + i64::from(micros), Some(thread))
         }
         None => {
-            if let Some(host) = cursor.attempt(host_and_tag) {
+            if let Some(host) = cursor.attempt(host_and_tag).or_else(|| cursor.attempt(switch)) {
                 carrier.saw_syslog(host, time);
             }
         }
     }
     carrier.saw(time);
+    Some(())
+}
+
+/// `2026 Mar  3 10:15:02 leaf01`, as NX-OS and SONiC have it.
+fn year_first<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()> {
+    let time = clock::year_first(cursor)?;
+    carrier.saw(time);
+    if let Some(host) = cursor.attempt(switch) {
+        carrier.saw_syslog(host, time);
+    }
     Some(())
 }
 

@@ -52,6 +52,7 @@ mod slurm;
 mod smb_direct;
 mod spdk;
 mod srp;
+mod switches;
 mod torchrun;
 mod ucx;
 mod unknown;
@@ -94,6 +95,7 @@ pub fn all() -> Vec<Dialect> {
         dpdk::dialect(),
         opensm::dialect(),
         diags::dialect(),
+        switches::dialect(),
         ipoib::dialect(),
         nvme::dialect(),
         iser::dialect(),

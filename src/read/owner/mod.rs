@@ -1,6 +1,7 @@
 //! Whose file it is, where only its path says so: in a sosreport, or in a folder for each host.
 
 mod census;
+mod ethernet;
 mod path;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -129,7 +130,10 @@ impl Unowned {
 
     /// Gives the waiting records, and the listings that name no host, the host of their path.
     pub fn settle(mut self, evidence: &mut Evidence, files: &HostnameFiles) {
-        if self.waiting.is_empty() && evidence.hosts.iter().all(|(_, host)| host.is_named()) {
+        evidence.ethernet.sort_by(|a, b| (&a.input, a.line).cmp(&(&b.input, b.line)));
+        let are_named = evidence.hosts.iter().all(|(_, host)| host.is_named())
+            && evidence.ethernet.iter().all(|listing| listing.is_named());
+        if self.waiting.is_empty() && are_named {
             return;
         }
         let census = Census::of(evidence);
@@ -138,6 +142,7 @@ impl Unowned {
             let owner = owner.or_insert_with(|| owner_of_log(&input, files, &census)).clone();
             add(&mut evidence.log, &input, item, owner);
         }
+        ethernet::name_listings(evidence, files, &census);
         name_listings(evidence, files, &census);
     }
 }

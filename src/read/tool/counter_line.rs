@@ -4,11 +4,11 @@ use bstr::ByteSlice;
 
 use super::parse::pattern;
 use crate::read::carrier::Carrier;
-use crate::wire::counter::{Counter, Sign};
+use crate::wire::counter::{Counter, Sign, Spelling};
 
 /// Whether only a RoCE port's `ethtool -S` has a counter of this name.
 pub fn is_of_ethernet(name: &str) -> bool {
-    pattern!(r"_phy$|^[rt]x_(?:prio[0-7]_|global_pause|pause_|crc_errors)").is_match(name)
+    Spelling::of(name).is_some()
 }
 
 /// Whether no other program is likely to count something of this name.

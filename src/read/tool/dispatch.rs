@@ -8,14 +8,16 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use super::date::date;
 use super::found::{Found, MAX_LISTINGS};
 use super::grep;
 use super::ibdiagnet::{self, folder};
 use super::line::Line;
 use super::prompt::Speaker;
-use super::reader::Tool;
+use super::reader::{Tool, Trigger};
 use super::recognise::{Sighting, Start, TOOLS, ToolId};
 use crate::model::evidence::{Evidence, InputFormat};
+use crate::model::time::Stamp;
 use crate::model::{InputName, Name};
 use crate::read::carrier::Carrier;
 use crate::read::line::{self, count_lines};
@@ -28,6 +30,8 @@ const MAX_FOREIGN_LINES: usize = 2000;
 /// The readers of one tool. `pdsh` and launchers mix the lines of several runs, and label each.
 struct Readers {
     start: Start,
+    /// Whether one reader takes the lines of every label.
+    is_shared: bool,
     by_label: BTreeMap<Name, Box<dyn Tool>>,
     /// The labels whose readers have read a line since they last paused.
     active: BTreeSet<Name>,
@@ -44,6 +48,13 @@ impl Readers {
             None => new.insert((self.start)()),
         };
         if reader.line(line, found).is_none() {
+            // A command or a document's start may matter to the lines after it.
+            if let Some(reader) = new.filter(|_| self.is_shared) {
+                self.by_label.insert(label.into(), reader);
+            }
+            if self.is_shared && self.active.is_empty() {
+                self.active.insert(label.into());
+            }
             self.patience -= 1;
             if self.patience == 0 {
                 self.pause();
@@ -62,6 +73,16 @@ impl Readers {
         true
     }
 
+    /// Returns whether the reader of lines with no label has taken this one.
+    fn continues(&mut self, text: &str, number: u64, found: &mut Found<'_>) -> bool {
+        let reader = self.by_label.get_mut("").filter(|_| self.patience > 0);
+        let is_taken = reader.is_some_and(|it| it.continues(text, number, found));
+        if is_taken {
+            self.patience = MAX_FOREIGN_LINES;
+        }
+        is_taken
+    }
+
     fn pause(&mut self) {
         for label in std::mem::take(&mut self.active) {
             if let Some(reader) = self.by_label.get_mut(&label) {
@@ -76,14 +97,17 @@ pub struct Tools<'a> {
     found: Found<'a>,
     tools: [Readers; TOOLS.len()],
     speaker: Speaker,
+    /// What `date` last printed under each label.
+    times: BTreeMap<Name, Stamp>,
     /// The tool that the input's name speaks for, whose reader gets every line.
     named: Option<ToolId>,
 }
 
 impl<'a> Tools<'a> {
     pub fn new(evidence: &'a mut Evidence) -> Self {
-        let readers = |(_, start)| Readers {
+        let readers = |(trigger, start): (Trigger, _)| Readers {
             start,
+            is_shared: ToolId::of(&trigger) == Some(ToolId::ETHERNET),
             by_label: BTreeMap::new(),
             active: BTreeSet::new(),
             patience: 0,
@@ -92,6 +116,7 @@ impl<'a> Tools<'a> {
             found: Found::new(evidence),
             tools: TOOLS.map(readers),
             speaker: Speaker::default(),
+            times: BTreeMap::new(),
             named: None,
         }
     }
@@ -132,7 +157,7 @@ impl<'a> Tools<'a> {
                 self.tools[tool.index()].patience = MAX_FOREIGN_LINES;
             }
             if self.are_asleep() {
-                self.speaker = Speaker::default();
+                (self.speaker, self.times) = Default::default();
                 let Some(next) = sightings.get(woken) else { return hidden };
                 let start = line::Line::start_from(text, next.start.saturating_sub(LEAD));
                 let start = start.clamp(offset, own.end);
@@ -162,6 +187,16 @@ impl<'a> Tools<'a> {
 
     /// Returns whether the line is to be hidden.
     fn line(&mut self, raw: &line::Line<'_>, number: u64, sightings: &[Sighting]) -> bool {
+        let is_mine = |tool: ToolId| sightings.iter().any(|it| it.tool == tool);
+        let whole = raw.bytes().to_str_lossy();
+        for tool in [ToolId::STATISTICS, ToolId::ETHERNET]
+            .into_iter()
+            .filter(|_| !is_mine(ToolId::OWN_REPORT))
+        {
+            if self.tools[tool.index()].continues(&whole, number, &mut self.found) {
+                return false;
+            }
+        }
         let (file, rest) = grep::split(raw);
         let carrier = Carrier::peel(rest);
         let text = &carrier.message.trim_ascii().to_str_lossy();
@@ -170,7 +205,16 @@ impl<'a> Tools<'a> {
         if self.speaker.hears(text) && label.is_none() {
             self.tools.iter_mut().for_each(Readers::pause);
         }
+        if self.speaker.has_guess() && label.is_none() {
+            self.tools[ToolId::ETHERNET.index()].pause();
+        }
+        let told = if text.is_empty() { carrier.time } else { date(text) };
+        if let Some(time) = told.filter(|_| self.times.len() < MAX_LISTINGS) {
+            self.times.insert(label.unwrap_or_default().into(), time);
+        }
         let mut line = Line {
+            speaker: self.speaker.host_or_guess(),
+            time: self.times.get(label.unwrap_or_default()).or(self.times.get("")).copied(),
             text,
             host: if label.is_some() { host } else { self.speaker.host() },
             label: label.unwrap_or_default(),
@@ -181,7 +225,12 @@ impl<'a> Tools<'a> {
         };
         for (index, tool) in self.tools.iter_mut().enumerate().filter(|(_, it)| it.patience > 0) {
             line.is_sighted = sightings.iter().any(|it| it.tool.index() == index);
-            if index != ToolId::OWN_REPORT.index() {
+            if index == ToolId::ETHERNET.index() {
+                if tool.read("", &line, &mut self.found) {
+                    self.speaker.accept_guess();
+                    return false;
+                }
+            } else if index != ToolId::OWN_REPORT.index() {
                 if tool.read(line.label, &line, &mut self.found) && line.is_sighted {
                     self.found.recognise(InputFormat::Tool);
                 }

@@ -7,7 +7,7 @@ use super::line::Line;
 use crate::model::evidence::{Evidence, InputFormat, Problem};
 use crate::model::fabric::{Fabric, MAX_NODES};
 use crate::model::host::Host;
-use crate::model::{InputName, Name};
+use crate::model::{InputName, Name, ethernet};
 use crate::wire::adapter::DeviceName;
 use crate::wire::number::grouped;
 
@@ -72,17 +72,23 @@ impl<'a> Found<'a> {
 
     /// Output that names no host goes under the name of its file, and from the second listing on
     /// under its line too. Each tool's second listing is taken to be of the same host.
-    pub fn unnamed_host(&mut self, earlier: usize, line: &Line<'_>) -> String {
+    pub fn unnamed_node(
+        &mut self,
+        earlier: usize,
+        label: &str,
+        file: Option<&str>,
+        line: u64,
+    ) -> String {
         let mut name = name_by_path(&self.input);
-        if let Some(file) = line.file.filter(|_| earlier == 0) {
+        if let Some(file) = file.filter(|_| earlier == 0) {
             name = name_by_path(file);
-        } else if earlier > 0 || !line.label.is_empty() {
-            name = format!("{name}:{}", line.number);
+        } else if earlier > 0 || !label.is_empty() {
+            name = format!("{name}:{line}");
         }
         if self.unnamed_hosts.len() >= MAX_LISTINGS {
             return name;
         }
-        self.unnamed_hosts.entry((line.label.into(), earlier)).or_insert(name).clone()
+        self.unnamed_hosts.entry((label.into(), earlier)).or_insert(name).clone()
     }
 
     pub fn problem(&mut self, reason: String) {
@@ -120,6 +126,15 @@ impl<'a> Found<'a> {
         self.recognise(InputFormat::Tool);
         if self.within(self.evidence.hosts.len(), MAX_LISTINGS, "readings of hosts").is_some() {
             self.evidence.hosts.push((self.input.clone(), host));
+        }
+    }
+
+    pub fn keep_ethernet(&mut self, mut listing: ethernet::Listing) {
+        self.recognise(InputFormat::Tool);
+        if self.within(self.evidence.ethernet.len(), MAX_LISTINGS, "listings").is_some() {
+            listing.content.interfaces.shrink_to_fit();
+            listing.content.interfaces.iter_mut().for_each(|it| it.counts.shrink_to_fit());
+            self.evidence.ethernet.push(ethernet::Listing { input: self.input.clone(), ..listing });
         }
     }
 

@@ -35,15 +35,17 @@ fn named<'h>(host: &'h mut Host, name: &str) -> &'h mut Device {
 impl Listing {
     /// Starts a section about `device`, and a new listing if it cannot belong to this one.
     pub fn open(&mut self, heading: &str, device: &str, line: &Line<'_>, found: &mut Found<'_>) {
-        if self.speaker.as_deref() != line.host || self.headings.contains(heading) {
+        let is_later = self.host.taken != line.time;
+        if self.speaker.as_deref() != line.host || is_later || self.headings.contains(heading) {
             self.keep(found);
         }
         if self.headings.is_empty() {
             self.speaker = line.host.map(str::to_owned);
             self.host.name = match line.host {
                 Some(host) => host.to_owned(),
-                None => found.unnamed_host(self.unnamed, line),
+                None => found.unnamed_node(self.unnamed, line.label, line.file, line.number),
             };
+            self.host.taken = line.time;
         }
         let has_room = found.within(self.host.devices.len(), MAX_DEVICES, "devices in one host");
         (self.device, self.port) = (has_room.map(|()| device.to_owned()), None);

@@ -1,6 +1,6 @@
 //! JSON a line at a time, so that a document may be cut off, filtered, or mixed with others' lines.
 
-use serde_json::{Deserializer, Value};
+use super::json_tokens::{Token, tokens};
 
 /// No tool nests its objects as deep, or has as many values in one list.
 const MAX_DEPTH: usize = 16;
@@ -23,16 +23,6 @@ pub struct Members {
     list: Option<Vec<String>>,
 }
 
-/// The string, number or truth value that starts `text`, and what follows it.
-fn scalar(text: &str) -> Option<(String, &str)> {
-    let mut values = Deserializer::from_str(text).into_iter::<Value>();
-    let value = match values.next()?.ok()? {
-        Value::String(text) => text,
-        other => other.to_string(),
-    };
-    Some((value, &text[values.byte_offset()..]))
-}
-
 impl Members {
     fn member(&self, key: String, value: Option<String>) -> Member {
         let mut above = self.path.iter().rev().cloned();
@@ -44,11 +34,9 @@ impl Members {
 
     /// Gives `take` the members that end in `line`, up to where it ceases to be JSON.
     pub fn read(&mut self, line: &str, mut take: impl FnMut(Member)) {
-        let mut rest = line.trim_start();
-        while let Some(first) = rest.bytes().next() {
-            let mut after = rest.get(1..).unwrap_or_default();
-            match first {
-                b'{' => {
+        for token in tokens(line) {
+            match token {
+                Token::Open => {
                     let key = self.key.take().unwrap_or_default();
                     take(self.member(key.clone(), None));
                     if self.path.len() == MAX_DEPTH {
@@ -57,28 +45,23 @@ impl Members {
                     self.path.push(key);
                     self.list = None;
                 }
-                b'}' => drop(self.path.pop()),
-                b'[' => self.list = Some(Vec::new()),
-                b']' => {
+                Token::Close => drop(self.path.pop()),
+                Token::OpenList => self.list = Some(Vec::new()),
+                Token::CloseList => {
                     if let (Some(list), Some(key)) = (self.list.take(), self.key.take()) {
                         take(self.member(key, Some(list.join(","))));
                     }
                 }
-                b',' => {}
-                _ => {
-                    let Some((value, following)) = scalar(rest) else { return };
-                    after = following;
-                    if let Some(following) = following.trim_start().strip_prefix(':') {
-                        (self.key, self.list, after) = (Some(value), None, following);
-                    } else if let Some(list) = &mut self.list {
-                        list.push(value);
+                Token::Key(key) => (self.key, self.list) = (Some(key.into()), None),
+                Token::Value(value) => {
+                    if let Some(list) = &mut self.list {
+                        list.push(value.into());
                         list.truncate(MAX_VALUES);
                     } else if let Some(key) = self.key.take() {
-                        take(self.member(key, Some(value)));
+                        take(self.member(key, Some(value.into())));
                     }
                 }
             }
-            rest = after.trim_start();
         }
     }
 

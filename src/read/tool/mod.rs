@@ -2,8 +2,11 @@
 
 mod adapters;
 mod counter_line;
+mod date;
 mod dispatch;
+mod dot;
 mod end;
+mod ethernet;
 mod ethtool_module;
 mod far;
 mod fields;
@@ -15,10 +18,12 @@ mod ibdiagnet;
 mod iblinkinfo;
 mod ibnetdiscover;
 mod ibqueryerrors;
+mod json_tokens;
 mod line;
 mod listing;
 mod members;
 mod mlxlink;
+mod module_keys;
 mod module_values;
 mod names;
 mod opainfo;

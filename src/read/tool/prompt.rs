@@ -2,14 +2,17 @@
 
 use super::found::name_by_path;
 use super::parse::{group, pattern};
+use crate::model::host::is_default_name;
 use crate::read::cursor::is_name_byte;
 use crate::wire::adapter::DeviceName;
 
 /// They tell of the host that they run on.
 const LOCAL_TOOLS: &str = concat!(
     r"\b(ibstat|ibstatus|ibv_devinfo|show_gids|ethtool|hfi1stats|mlxlink|mstlink)\b",
-    r"|\brdma( +-\w+)* +stat",
+    r"|\brdma( +-\w+)* +stat|\b(lldpctl|lldpcli|mlnx_qos|dcb|ibdev2netdev|portstat|pfcstat|queuestat|pfcwd)\b",
 );
+/// So do these, whose names are too common to show that a line is a command.
+const COMMON_TOOLS: &str = r"^(sudo +)?(sh|sho|show|nv|net|ip|sysctl|sfputil) ";
 /// A command with one of these shows another host's output, or another node's port.
 const ELSEWHERE: &str = concat!(
     r"\b(ssh|rsh|pdsh|clush|pssh|xdsh|psh|srun|mpirun|mpiexec|flux|ansible|kubectl|oc|cmsh)\b",
@@ -34,7 +37,7 @@ pub struct Speaker {
 fn is_host(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && name.bytes().all(is_name_byte)
-        && !name.starts_with("localhost")
+        && !is_default_name(name)
 }
 
 /// Any word may head a section, so only one that is numbered as nodes are passes for a host.
@@ -65,7 +68,12 @@ fn ssh_target(command: &str) -> Option<&str> {
 /// The host whose adapters `command` lists, if it was typed on `prompted`.
 fn host_of_command<'a>(prompted: Option<&'a str>, command: &'a str) -> Option<&'a str> {
     let reads_sysfs = command.contains(" /sys/class/infiniband");
-    if !reads_sysfs && !pattern!(LOCAL_TOOLS).is_match(command) {
+    let is_local =
+        |it: &str| pattern!(LOCAL_TOOLS).is_match(it) || pattern!(COMMON_TOOLS).is_match(it);
+    // `ssh leaf01 'show lldp table'` quotes its command.
+    let remote =
+        || command.split([' ', '\'', '"']).any(|word| word == "show") && command.contains("ssh ");
+    if !reads_sysfs && !is_local(command) && !remote() {
         return None;
     }
     let elsewhere = pattern!(ELSEWHERE).find_iter(command).map(|it| it.as_str());
@@ -87,12 +95,18 @@ fn prompt(text: &str) -> Option<(Option<&str>, &str)> {
     let named = pattern!(concat!(
         r"^(?:\([^)]*\) *|\[[^\]@]*\] *)?",
         r"(?:\[(?:[0-9: ]+ )?[\w.\\-]+?(?:@|_at_| at )(?<bracketed>[\w.-]+)[^\]]*\] ?[#$%]",
-        r"|[\w.\\-]+@(?<plain>[\w.-]+)(?:[: ] ?[~/][^#$%>]*| \S+ )? ?[#$%>]",
+        r"|[\w.\\-]+@(?<plain>[\w.-]+)(?:(?::[\w-]+)?[: ] ?[~/][^#$%>]*| \S+ )? ?[#$%>]",
         r"|(?<suse>[\w.-]+):[~/]\S* ?[#$>]|\$ )(?<command>.*)$"
     ));
     if let Some(it) = named.captures(text) {
         let host = ["bracketed", "plain", "suse"].iter().find_map(|name| group(&it, name));
         return Some((host, group(&it, "command")?.trim()));
+    }
+    // EOS and NX-OS give only the switch, and perhaps a mode.
+    let of_switch =
+        pattern!(r"^(?<host>[A-Za-z][\w.-]*)(?:\([\w/.-]+\))*[#>] ?(?<command>sho?w? .*)$");
+    if let Some(it) = of_switch.captures(text) {
+        return Some((group(&it, "host"), group(&it, "command")?));
     }
     // Any other prompt shows in the command after it.
     let start = pattern!(LOCAL_TOOLS).find(text)?.start();
@@ -148,6 +162,22 @@ fn starts_listing(text: &str) -> bool {
 impl Speaker {
     pub fn host(&self) -> Option<&str> {
         self.host.as_deref()
+    }
+
+    pub fn has_guess(&self) -> bool {
+        self.guess.as_ref().is_some_and(|(_, reach)| *reach == HEADING_REACH)
+    }
+
+    /// The host, if a listing starts here.
+    pub fn host_or_guess(&self) -> Option<&str> {
+        self.host().or(self.guess.as_ref().map(|(host, _)| host.as_str()))
+    }
+
+    /// A listing has started.
+    pub fn accept_guess(&mut self) {
+        if let Some((host, _)) = self.guess.take() {
+            self.set(Some(host), false);
+        }
     }
 
     fn set(&mut self, host: Option<String>, is_of_prompt: bool) {

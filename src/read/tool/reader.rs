@@ -17,6 +17,12 @@ pub trait Tool {
     /// Returns `None` for a line that is not the tool's.
     fn line(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()>;
 
+    /// Takes a line as it stands, if it surely goes on from those before. No other reader then
+    /// sees it, and nothing is peeled off it, which saves most of the time of a long listing.
+    fn continues(&mut self, _text: &str, _number: u64, _: &mut Found<'_>) -> bool {
+        false
+    }
+
     /// Forgets what the lines were about, as other output has come between.
     fn pause(&mut self) {}
 

@@ -10,13 +10,13 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::ibdiagnet::{self, db_csv, fdbs, folder, net_dump, net_dump_ext, port_blocks};
 use super::reader::{Tool, Trigger};
 use super::{
-    adapters, ethtool_module, far, fields, forwarding, iblinkinfo, ibnetdiscover, ibqueryerrors,
-    mlxlink, names, opainfo, own_report, ports, rdma_link, sacct, show_gids, statistics,
-    statistics_json, stored, subnet_list, sysfs, ufm,
+    adapters, dot, ethernet, ethtool_module, far, fields, forwarding, iblinkinfo, ibnetdiscover,
+    ibqueryerrors, mlxlink, names, opainfo, own_report, ports, rdma_link, sacct, show_gids,
+    statistics, statistics_json, stored, subnet_list, sysfs, ufm,
 };
 use crate::read::line::Line;
 use crate::read::prefilter::WINDOW;
-use crate::wire::counter::catalogue;
+use crate::wire::counter::{Spelling, catalogue};
 
 /// How much after a quote is searched for short hints, rather than for the next quote.
 const QUOTED_STRETCH: usize = 4096;
@@ -27,8 +27,9 @@ fn start<T: Tool + Default + 'static>() -> Box<dyn Tool> {
     Box::new(T::default())
 }
 
-pub(super) const TOOLS: [(Trigger, Start); 30] = [
+pub(super) const TOOLS: [(Trigger, Start); 32] = [
     (own_report::TRIGGER, start::<own_report::Reader>),
+    (ethernet::TRIGGER, start::<ethernet::Reader>),
     (ibnetdiscover::TRIGGER, start::<ibnetdiscover::Reader>),
     (ports::TRIGGER, start::<ports::Reader>),
     (iblinkinfo::TRIGGER, start::<iblinkinfo::Reader>),
@@ -56,6 +57,7 @@ pub(super) const TOOLS: [(Trigger, Start); 30] = [
     (statistics_json::TRIGGER, start::<statistics_json::Reader>),
     (sysfs::TRIGGER, start::<sysfs::Reader>),
     (far::TRIGGER, start::<far::Reader>),
+    (dot::TRIGGER, start::<dot::Reader>),
     (stored::TRIGGER, start::<stored::Reader>),
     (names::HOSTS_TRIGGER, start::<names::Hosts>),
 ];
@@ -67,7 +69,8 @@ pub struct ToolId(u8);
 impl ToolId {
     /// It comes first, as its lines are kept from the others.
     pub(super) const OWN_REPORT: Self = Self(0);
-    const STATISTICS: Self = Self(12);
+    pub(super) const ETHERNET: Self = Self(1);
+    pub(super) const STATISTICS: Self = Self(13);
     /// A hosts file need not name `localhost`, so the start of each input is tried as one.
     const HOSTS: Self = Self(TOOLS.len() as u8 - 1);
 
@@ -86,7 +89,7 @@ impl ToolId {
             let trigger = RegexBuilder::new(TOOLS[self.index()].0.pattern).unicode(false).build();
             trigger.expect("a valid pattern")
         };
-        PATTERNS[self.index()].get_or_init(compile).is_match(line)
+        self == Self::ETHERNET || PATTERNS[self.index()].get_or_init(compile).is_match(line)
     }
 }
 
@@ -99,15 +102,14 @@ fn hints() -> impl Iterator<Item = (&'static [u8], ToolId)> {
 /// The hints that the prefilter can look for.
 pub fn long_hints() -> impl Iterator<Item = (&'static [u8], ToolId)> {
     let counters = counter_hints().map(|hint| (hint, ToolId::STATISTICS));
-    hints().filter(|(hint, _)| hint.len() >= WINDOW).chain(counters)
+    let layouts = ethernet::hints().map(|hint| (&*hint.leak().as_bytes(), ToolId::ETHERNET));
+    hints().filter(|(hint, _)| hint.len() >= WINDOW).chain(counters).chain(layouts)
 }
 
 /// Lists of counters have no long heading. In their columns, a short name has blanks beside it.
 fn counter_hints() -> impl Iterator<Item = &'static [u8]> {
-    let names = catalogue().flat_map(|counter| counter.names);
-    let of_priorities = names.filter(|name| name.contains("_prio#"));
-    let of_priorities = of_priorities
-        .flat_map(|name| (0..8).map(move |priority| name.replace('#', &priority.to_string())));
+    let of_priorities = Spelling::all().filter(|(_, it)| it.priority.is_some());
+    let of_priorities = of_priorities.map(|(name, _)| name.to_owned());
     let names = catalogue().flat_map(|counter| counter.names).filter(|name| !name.contains('#'));
     let names = names.map(|name| (*name).to_owned()).chain(of_priorities);
     let padded = names.map(|name| format!("{name:<WINDOW$}").to_ascii_lowercase());
@@ -207,6 +209,7 @@ mod tests {
     fn named_tools_are_at_their_indices() {
         for (tool, trigger) in [
             (ToolId::OWN_REPORT, own_report::TRIGGER),
+            (ToolId::ETHERNET, ethernet::TRIGGER),
             (ToolId::STATISTICS, statistics::TRIGGER),
             (ToolId::HOSTS, names::HOSTS_TRIGGER),
         ] {

@@ -15,7 +15,7 @@ use crate::wire::adapter::{DeviceName, LinkLayer};
 use crate::wire::counter::Counter;
 
 pub const TRIGGER: Trigger = Trigger {
-    pattern: r"link [\w.-]+/\d+ +\w+ \d|NIC statistics:|\b[A-Z][\w,]+:? +\d[\d.]*[KMG]?\s*$|\w_\w+\x22?[: ]\s*\d+,?\s*$",
+    pattern: r"link [\w.-]+/\d+ +\w+ \d|NIC statistics:|\b[A-Z][\w,]+:? +\d[\d.]*[KMG]?\s*$|\w_\w+(\.nic|\x22)?[: ]\s*\d+,?\s*$",
     hints: &["nic statistics:"],
 };
 
@@ -26,6 +26,7 @@ pub struct Reader {
     follows_command: bool,
     /// Whether the lines are those of `rdma -j`, which has a reader of its own.
     is_in_json: bool,
+    is_of_ethtool: bool,
 }
 
 /// hfi1stats shortens large values.
@@ -51,7 +52,8 @@ impl Reader {
         };
         self.listing.open(&heading[0], &device, line, found);
         self.listing.port = port;
-        if group(heading, "device").or(group(heading, "unit")).is_none() {
+        self.is_of_ethtool = group(heading, "device").or(group(heading, "unit")).is_none();
+        if self.is_of_ethtool {
             self.take_for_interface();
         }
     }
@@ -69,7 +71,7 @@ impl Reader {
     /// Takes a line that is one counter, where `grep` has left no heading.
     fn read_alone(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()> {
         let pair = pattern!(
-            r#"^"?(?<name>[A-Za-z][A-Za-z0-9_,]*)"?[: ]\s*(?<value>[0-9][0-9.]*[KMG]?),?$"#
+            r#"^"?(?<name>[A-Za-z][A-Za-z0-9_,]*(?:\.nic)?)"?[: ]\s*(?<value>[0-9][0-9.]*[KMG]?),?$"#
         );
         let it = pair.captures(line.text).filter(|_| !self.is_in_json)?;
         let (name, value) = (counter_name(&it["name"]), value(&it["value"])?);
@@ -83,10 +85,10 @@ impl Reader {
         } else {
             self.listing.open_headless(DeviceName::Rdma, line, found);
         }
-        self.add(vec![(name, value)])
+        self.add([(name, value)])
     }
 
-    fn add(&mut self, counts: Vec<(Name, u64)>) -> Option<()> {
+    fn add(&mut self, counts: impl IntoIterator<Item = (Name, u64)>) -> Option<()> {
         let port = self.listing.port;
         let device = self.listing.device_mut()?;
         match port {
@@ -98,6 +100,27 @@ impl Reader {
 }
 
 impl Tool for Reader {
+    fn continues(&mut self, text: &str, _: u64, _: &mut Found<'_>) -> bool {
+        // bnxt_en puts a queue's number before some.
+        let pair = text
+            .trim_ascii()
+            .rsplit_once(": ")
+            .filter(|_| self.is_of_ethtool && self.listing.device.is_some());
+        let Some((name, value)) =
+            pair.and_then(|(name, value)| Some((name, value.parse::<u64>().ok()?)))
+        else {
+            return false;
+        };
+        let is_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
+        if name.starts_with('[') || !name.bytes().all(is_name) {
+            return name.starts_with('[') && name.contains("]: ");
+        }
+        if Counter::named(name).is_some() {
+            self.add([(counter_name(name), value)]);
+        }
+        true
+    }
+
     fn line(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()> {
         // `rdma link` starts its lines alike.
         if line.text.contains(" physical_state ") {
@@ -113,7 +136,7 @@ impl Tool for Reader {
             return Some(());
         }
         let pairs = pattern!(
-            r"(?<name>[A-Za-z][A-Za-z0-9_,]*(?: [A-Za-z][A-Za-z0-9_]*)?):?\s+(?<value>[0-9][0-9.]*[KMG]?)(?:\s|$)"
+            r"(?<name>[A-Za-z][A-Za-z0-9_,]*(?:\.nic| [A-Za-z][A-Za-z0-9_]*)?):?\s+(?<value>[0-9][0-9.]*[KMG]?)(?:\s|$)"
         );
         let rest =
             &line.text[heading.as_ref().and_then(|it| it.get(0)).map_or(0, |whole| whole.end())..];

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
+use crate::diagnose::words::after;
 use crate::diagnose::world::map::Map;
 use crate::model::exhibit::MAX_EXHIBITS;
 use crate::model::fabric::{Link, PortId};
-use crate::model::incident::{Incident, Suspect};
+use crate::model::incident::Incident;
 use crate::report::terminal::printable;
 use crate::wire::id::Guid;
 
@@ -72,15 +73,19 @@ fn label(map: &Map<'_>, node: Guid) -> String {
     }
 }
 
+/// Its number, or an Ethernet port's name without the word that all of them share.
+fn port_label(map: &Map<'_>, id: PortId) -> String {
+    let name = map.end(id).interface;
+    name.map_or(id.port.to_string(), |it| printable(it.strip_prefix("Ethernet").unwrap_or(&it)))
+}
+
 pub fn around_suspect(map: &Map<'_>, incident: &Incident) -> Markup {
-    let ends = incident.suspects.iter().find_map(|suspect| match suspect {
-        Suspect::Link { ends } => Some(&ends[..]),
-        Suspect::Node { ends } => Some(&ends[..]),
-        Suspect::Port { .. } | Suspect::Host { .. } | Suspect::Address { .. } => None,
-    });
-    let Some(ends) = ends else { return html! {} };
-    let anchors: Vec<Guid> = ends.iter().filter_map(|end| end.guid).collect();
-    let cable = ends[0].port.and_then(|port| map.fabric.link(PortId::new(anchors[0], port)));
+    let ends = &incident.exhibits.suspect;
+    if ends.is_empty() || incident.suspects.is_empty() {
+        return html! {};
+    }
+    let anchors: Vec<Guid> = ends.iter().map(|end| end.node).collect();
+    let cable = map.fabric.link(ends[0]);
     let mut layout = Layout::default();
     (0..).zip(&anchors).for_each(|(column, node)| layout.place(*node, column));
     incident.exhibits.paths.iter().for_each(|path| layout.add_path(path, &anchors));
@@ -115,14 +120,14 @@ pub fn around_suspect(map: &Map<'_>, incident: &Incident) -> Markup {
                         line class=(class) x1=(a.0 + inset) y1=(a.1) x2=(b.0 - inset) y2=(b.1) {}
                         @if class == "suspect" {
                             @for (end, at, inset) in [(0, a, inset), (1, b, -inset)] {
-                                text.port x=(at.0 + inset * 7 / 6) y=(at.1 - 7) text-anchor="middle" { (link.ends()[end].port) }
+                                text.port x=(at.0 + inset * 7 / 6) y=(at.1 - 7) text-anchor="middle" { (port_label(map, link.ends()[end])) }
                             }
                         }
                     }
                 }
                 @for (node, (x, y)) in layout.positions.keys().filter_map(|node| Some((*node, layout.centre(*node)?))) {
                     g {
-                        title { (printable(map.name(node))) " " (node) }
+                        title { (printable(map.name(node))) (after(" ", map.node(node).guid)) }
                         rect.suspect[anchors == [node]] x=(x - BOX.0 / 2) y=(y - BOX.1 / 2) width=(BOX.0) height=(BOX.1) rx=(if map.fabric.is_switch(node) { 2 } else { 12 }) {}
                         text x=(x) y=(y + 4) text-anchor="middle" { (label(map, node)) }
                     }

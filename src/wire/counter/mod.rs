@@ -2,6 +2,7 @@
 
 mod ethernet;
 mod hfi1;
+mod metric;
 mod mlx5;
 mod others;
 mod standard;
@@ -9,8 +10,10 @@ mod standard;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+pub use self::metric::Metric;
 use super::status::WcStatus;
 
 /// What a count is a sign of.
@@ -57,6 +60,8 @@ pub struct Counter {
     pub notable: u64,
     /// Whether the meaning is read off the name, for want of a source that gives it.
     pub is_inferred: bool,
+    /// Of an Ethernet port's counter, which is judged beside the switches'.
+    pub metric: Option<Metric>,
 }
 
 const fn counter(
@@ -76,6 +81,7 @@ const fn counter(
         status: None,
         notable: u64::MAX,
         is_inferred: false,
+        metric: None,
     }
 }
 
@@ -104,6 +110,37 @@ static BY_NAME: LazyLock<BTreeMap<String, &Counter>> = LazyLock::new(|| {
         .collect()
 });
 
+/// One of the names that `ethtool -S` prints.
+#[derive(Clone, Copy)]
+pub struct Spelling {
+    pub counter: &'static Counter,
+    /// With `#` for the priority.
+    pub name: &'static str,
+    pub priority: Option<u8>,
+}
+
+static SPELLINGS: LazyLock<FxHashMap<String, Spelling>> = LazyLock::new(|| {
+    let mut all = FxHashMap::default();
+    for counter in ethernet::ALL {
+        for (name, priority) in counter.names.iter().flat_map(|it| (0..8).map(move |n| (*it, n))) {
+            let spelling =
+                Spelling { counter, name, priority: name.contains('#').then_some(priority) };
+            all.insert(name.replace('#', &priority.to_string()), spelling);
+        }
+    }
+    all
+});
+
+impl Spelling {
+    pub fn of(name: &str) -> Option<Self> {
+        SPELLINGS.get(name).copied()
+    }
+
+    pub fn all() -> impl Iterator<Item = (&'static str, Self)> {
+        SPELLINGS.iter().map(|(name, spelling)| (name.as_str(), *spelling))
+    }
+}
+
 impl Counter {
     const fn unit(self, unit: &'static str) -> Self {
         Self { unit, ..self }
@@ -121,8 +158,15 @@ impl Counter {
         Self { is_inferred: true, ..self }
     }
 
+    const fn metric(self, metric: Metric) -> Self {
+        Self { metric: Some(metric), ..self }
+    }
+
     /// The counter that goes by `name`, in any spelling.
     pub fn named(name: &str) -> Option<&'static Self> {
+        if let Some(spelling) = Spelling::of(name) {
+            return Some(spelling.counter);
+        }
         // Ethernet drivers' own, which only folds to hfi1's TxDropped.
         let key = Some(name).filter(|name| *name != "tx_dropped").map(key)?;
         BY_NAME

@@ -2,7 +2,9 @@
 //! cable, and one of these then takes that cause's place.
 
 use crate::diagnose::catalog::cause::{Cause, Scope, Variant};
-use crate::diagnose::catalog::subject::Case::{At, OnEthernet, OwnPortOf, OwnPortOnEthernet};
+use crate::diagnose::catalog::subject::Case::{
+    At, OnEthernet, OnEthernetLink, OwnPortOf, OwnPortOnEthernet,
+};
 use crate::diagnose::catalog::subject::Target;
 use crate::model::incident::CauseClass::{Config, Fabric};
 use crate::wire::adapter::Family::Mlx5;
@@ -20,7 +22,8 @@ pub const FINER_CAUSES: [&Cause; 7] = [
 
 pub const READ_SWITCH_PORT: &str = "mlxlink -d lid-{lid} -p {cage} -m -c";
 const READ_OWN_PORT: &str = "mlxlink -d {adapter} -m -c";
-const ON_HOST: &[Variant] = &[
+const ELSEWHERE: &[Variant] = &[
+    Variant::check(OnEthernetLink, "{show optics}"),
     Variant::check(OwnPortOf(Mlx5), READ_OWN_PORT),
     Variant::check(OwnPortOnEthernet, "ethtool {netdev}; ethtool -m {netdev}"),
     Variant::check(At(Target::OwnPort), READ_OWN_PORT),
@@ -32,7 +35,7 @@ pub const FAILING_TRANSMITTER: Cause = Cause {
     scope: Scope::Link,
     summary: "A module's transmitter is failing",
     check: READ_SWITCH_PORT,
-    variants: ON_HOST,
+    variants: ELSEWHERE,
     advice: "Replace the module whose transmitter is out of its limits, or the whole cable if it is one part. Cleaning the fibre will not help.",
 };
 
@@ -42,7 +45,7 @@ pub const DIRTY_FIBRE: Cause = Cause {
     scope: Scope::Link,
     summary: "The fibre is dirty, bent or broken: enough light is sent, and too little arrives",
     check: READ_SWITCH_PORT,
-    variants: ON_HOST,
+    variants: ELSEWHERE,
     advice: "Clean and reseat both connectors, and read the light again. If it stays low, replace the fibre, and then the receiving module.",
 };
 
@@ -52,7 +55,7 @@ pub const WEAK_SIGNAL: Cause = Cause {
     scope: Scope::Link,
     summary: "The fibre is dirty, broken or out, or the far end's transmitter is failing or off",
     check: READ_SWITCH_PORT,
-    variants: ON_HOST,
+    variants: ELSEWHERE,
     advice: "Read the far end too. If it sends enough light, clean or replace the fibre. If not, enable its port or replace its module.",
 };
 
@@ -62,7 +65,7 @@ pub const HOT_MODULE: Cause = Cause {
     scope: Scope::Link,
     summary: "A cable's module is too hot",
     check: READ_SWITCH_PORT,
-    variants: ON_HOST,
+    variants: ELSEWHERE,
     advice: "Check the fans and the airflow at that port. If the modules beside it are cool, replace it.",
 };
 
@@ -72,7 +75,7 @@ pub const FAULTY_MODULE: Cause = Cause {
     scope: Scope::Link,
     summary: "A cable's module is faulty, or does not get the power that it needs",
     check: READ_SWITCH_PORT,
-    variants: ON_HOST,
+    variants: ELSEWHERE,
     advice: "Reseat the module, then try it in another port. Replace it if the fault goes with it.",
 };
 
@@ -82,7 +85,7 @@ pub const LINK_MISMATCH: Cause = Cause {
     scope: Scope::Link,
     summary: "The two ports and the cable do not agree on a speed, FEC or protocol",
     check: READ_SWITCH_PORT,
-    variants: ON_HOST,
+    variants: ELSEWHERE,
     advice: "Compare the enabled speeds and FEC at both ends with what the cable supports. If they fit, swap the cable.",
 };
 
@@ -92,7 +95,12 @@ pub const PORT_DISABLED: Cause = Cause {
     scope: Scope::Link,
     summary: "The port was switched off by command",
     check: READ_SWITCH_PORT,
-    variants: ON_HOST,
+    variants: &[
+        Variant::check(OnEthernetLink, "{show state}"),
+        ELSEWHERE[1],
+        ELSEWHERE[2],
+        ELSEWHERE[3],
+    ],
     advice: "Find out who closed it and why, and enable it if it is needed. Being closed says nothing against its cable.",
 };
 

@@ -1,6 +1,7 @@
 //! The causes, each with the command that confirms or excludes it.
 
 pub mod benign;
+pub mod ethernet;
 pub mod function;
 pub mod hardware;
 pub mod link;

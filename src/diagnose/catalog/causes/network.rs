@@ -3,8 +3,8 @@
 use super::link::READ_SWITCH_PORT;
 use crate::diagnose::catalog::cause::{Cause, Scope, Variant};
 use crate::diagnose::catalog::subject::Case::{
-    At, LinkWithFec, LinkWithRareFec, MeasuredLink, MeasuredPort, OnAdapter, OnEthernet, OnPlanes,
-    OwnPortOf, OwnPortOnEthernet,
+    At, DownEthernetLink, LinkWithFec, LinkWithRareFec, MeasuredLink, MeasuredPort, OnAdapter,
+    OnEthernet, OnEthernetLink, OnPlanes, OwnPortOf, OwnPortOnEthernet,
 };
 use crate::diagnose::catalog::subject::Target;
 use crate::model::incident::CauseClass::Fabric;
@@ -17,6 +17,15 @@ pub const BAD_CABLE: Cause = Cause {
     summary: "A cable or transceiver on the path is losing packets",
     check: "ibqueryerrors --report-port",
     variants: &[
+        Variant {
+            case: DownEthernetLink,
+            summary: Some("The cable was pulled, is badly seated or has failed"),
+            check: Some("{show state}"),
+            advice: Some(
+                "If it is still down with both ports enabled, reseat both ends, then swap the cable.",
+            ),
+        },
+        Variant::check(OnEthernetLink, "{show errors}"),
         Variant {
             case: MeasuredLink,
             summary: Some("The cable, a transceiver or one of the two ports is faulty"),
@@ -113,6 +122,8 @@ pub const DEAD_SWITCH: Cause = Cause {
     summary: "A switch or one of its ports went down",
     check: "iblinkinfo --down",
     variants: &[
+        Variant::check(OnEthernetLink, "ping -c3 {switch}"),
+        Variant::check(OnEthernet, "lldpctl {netdev}"),
         Variant::check(OnPlanes, "ibwhy query nodeinfo -G {guid}"),
         Variant {
             case: At(Target::Switch),

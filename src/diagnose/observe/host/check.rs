@@ -59,7 +59,7 @@ impl<'a> Target<'a> {
         let (host, device) =
             (HostId::Named(&self.view.now.name), self.device.and_then(Device::known_name));
         match self.linked_port(world) {
-            _ if self.is_ethernet() => endpoint::on_ethernet(host, device),
+            _ if self.is_ethernet() => endpoint::on_ethernet(world, host, device),
             Some(port) => endpoint::at_port(host, device, port),
             None => endpoint::on_host(world, host, device, self.port.map(|port| port.port)),
         }

@@ -11,7 +11,8 @@ use crate::diagnose::world::hosts::View;
 use crate::model::counters::Count;
 use crate::model::host::Device;
 use crate::model::incident::Severity::{self, Info, Warning};
-use crate::wire::counter::Sign;
+use crate::wire::adapter::LinkLayer;
+use crate::wire::counter::{Sign, Spelling};
 
 fn judge(count: &Count<'_>) -> (Kind, Severity) {
     let has_threshold = count.counter.notable != u64::MAX;
@@ -29,6 +30,14 @@ fn judge(count: &Count<'_>) -> (Kind, Severity) {
 /// What each port's counters show. Those of one kind move together, so they are one finding.
 pub fn of_device(view: &View<'_>, device: &Device) -> Vec<(Option<u8>, Found)> {
     let mut counts = view.counts(device);
+    // An Ethernet port's own counters are judged beside those of its far end.
+    let is_ethernet = |number| {
+        device
+            .ports
+            .iter()
+            .any(|it| Some(it.port) == number && it.link_layer == Some(LinkLayer::Ethernet))
+    };
+    counts.retain(|(port, count)| Spelling::of(count.name).is_none() || !is_ethernet(*port));
     counts.sort_by_key(|(_, count)| Reverse(Badness::of(count)));
     let mut found: BTreeMap<_, Found> = BTreeMap::new();
     for (port, count) in counts {

@@ -64,7 +64,12 @@ fn on_host<'a>(
 }
 
 /// With no cable to name. Switches have many ports that are down, and lead nowhere.
-fn unlinked<'a>(verdict: &Verdict, reading: Reading<'a>) -> Option<Symptom<'a>> {
+fn unlinked<'a>(
+    world: &World<'_>,
+    id: PortId,
+    verdict: &Verdict,
+    reading: Reading<'a>,
+) -> Option<Symptom<'a>> {
     let (kind, severity) = match verdict.kind.nature {
         _ if verdict.kind.id() == port::IDLE.id() => return None,
         _ if verdict.kind.id() == CLOSED.id() => (Kind { explains: &[], ..CLOSED }, Severity::Info),
@@ -72,7 +77,11 @@ fn unlinked<'a>(verdict: &Verdict, reading: Reading<'a>) -> Option<Symptom<'a>> 
         Nature::Background => (Kind { explains: &[], ..verdict.kind }, Severity::Info),
         _ => (verdict.kind, verdict.severity),
     };
-    Some(Symptom::measured(kind, Site::Unplaced, severity, reading))
+    let site = match world.cable_at(id).filter(|_| severity > Severity::Info) {
+        Some(cable) => Site::Among(vec![(cable, FITS)]),
+        None => Site::Unplaced,
+    };
+    Some(Symptom::measured(kind, site, severity, reading))
 }
 
 fn on_link<'a>(
@@ -131,7 +140,7 @@ fn symptom<'a>(
             let reading = Reading { taken, port: Some(id), ..reading(input) };
             match world.link_at(id) {
                 Some(_) => on_link(world, id, has_far_reading, &verdict, reading),
-                None => unlinked(&verdict, reading)?,
+                None => unlinked(world, id, &verdict, reading)?,
             }
         }
     };

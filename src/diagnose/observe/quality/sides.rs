@@ -71,6 +71,7 @@ impl<'a> Sides<'a> {
         for id in map.measured_in.keys().copied() {
             let side = map.fabric.port(id).and_then(|it| of_fabric(it, || map.end(id).to_string()));
             let Some(mut side) = side else { continue };
+            side.is_ethernet = map.is_ethernet(id.node);
             side.rate = side.rate.or_else(|| map.fabric.rate(map.fabric.link(id)?));
             all.push(Measured { side, origin: Origin::Fabric(id), port: Some(id) });
         }

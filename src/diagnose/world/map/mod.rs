@@ -1,5 +1,6 @@
 //! All that the inputs say of the fabric, as one graph with its changes.
 
+mod ethernet;
 mod merge;
 mod panel;
 
@@ -7,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
+use super::ethernet::Network;
 use super::names::Names;
 use crate::model::Name;
 use crate::model::fabric::{Fabric, Link, NodeKind, PortId};
@@ -43,6 +45,7 @@ pub struct Map<'a> {
     /// The same for each port's link quality.
     pub measured_in: BTreeMap<PortId, (&'a str, Option<Stamp>)>,
     pub host_names: Names<'a>,
+    pub ethernet: Network<'a>,
     by_port_guid: FxHashMap<Guid, PortId>,
     /// The latest owner comes last. Each subnet has its own.
     by_lid: FxHashMap<Lid, Vec<PortId>>,
@@ -164,7 +167,7 @@ impl Map<'_> {
             return Vec::from_iter(by_lid.or_else(|| self.by_guid(Guid(value))));
         }
         let is_named = |guid: &&Guid| {
-            self.name(**guid) == text
+            self.name(**guid) == text && !self.is_ethernet(**guid)
                 || self.fabric.nodes[guid].description.as_deref() == Some(text)
         };
         let named: Vec<PortId> = self
@@ -174,11 +177,20 @@ impl Map<'_> {
             .filter(is_named)
             .filter_map(|guid| self.by_guid(*guid))
             .collect();
-        if named.is_empty() { self.adapters(self.host_names.host(text), None, None) } else { named }
+        let named = if named.is_empty() {
+            self.adapters(self.host_names.host(text), None, None)
+        } else {
+            named
+        };
+        if named.is_empty() { self.find_on_ethernet(text) } else { named }
     }
 
     /// The host that an adapter is in, and its name there.
     pub fn host(&self, node: Guid) -> Option<(&str, Option<&str>)> {
+        if let Some((host, port)) = self.ethernet_node(node) {
+            let is_host = !host.is_switch && !host.is_anonymous;
+            return is_host.then(|| (&*host.name, port.device.or(Some(&port.name))));
+        }
         let it = self
             .fabric
             .nodes
@@ -195,16 +207,29 @@ impl Map<'_> {
 
     /// What people call a node.
     pub fn name(&self, node: Guid) -> &str {
+        if let Some((node, _)) = self.ethernet_node(node) {
+            return &node.name;
+        }
         let description = || self.fabric.nodes.get(&node)?.description.as_deref().map(short_name);
         self.names.get(&node).map(Name::as_str).or_else(description).unwrap_or_default()
     }
 
     pub fn node(&self, guid: Guid) -> End {
-        End { guid: Some(guid), port: None, name: self.name(guid).to_owned(), interface: None }
+        let name = self.name(guid).to_owned();
+        End {
+            guid: Some(guid).filter(|_| !self.is_ethernet(guid)),
+            port: None,
+            name,
+            interface: None,
+        }
     }
 
     pub fn end(&self, id: PortId) -> End {
-        End { port: Some(id.number()), ..self.node(id.node) }
+        match self.ethernet.at(id) {
+            Some(port) => self.ethernet.end(port),
+            None if self.is_ethernet(id.node) => self.node(id.node),
+            None => End { port: Some(id.number()), ..self.node(id.node) },
+        }
     }
 
     /// A link with a switch's end first.

@@ -1,0 +1,67 @@
+//! What each system prints.
+
+mod cisco_like;
+mod cumulus;
+mod eos;
+mod junos;
+mod linux;
+mod lldpd;
+mod nxos;
+mod sonic;
+
+use super::layout::Layouts;
+use crate::read::prefilter::WINDOW;
+
+pub static ALL: [Layouts; 8] = [
+    lldpd::LAYOUTS,
+    linux::LAYOUTS,
+    sonic::LAYOUTS,
+    cumulus::LAYOUTS,
+    eos::LAYOUTS,
+    nxos::LAYOUTS,
+    cisco_like::LAYOUTS,
+    junos::LAYOUTS,
+];
+
+/// The texts that `hint` may be, each cut off at the prefilter's window.
+fn spellings(hint: &str) -> Vec<String> {
+    let Some((before, after)) = hint.split_once('~').filter(|(before, _)| before.len() < WINDOW)
+    else {
+        return vec![hint.split('~').next().unwrap_or_default().to_owned()];
+    };
+    let gaps = (1..=WINDOW - before.len()).map(|width| " ".repeat(width)).chain(["\t".to_owned()]);
+    let spelled = gaps.flat_map(|gap| spellings(&format!("{before}{gap}{after}")));
+    spelled.filter_map(|it| Some(it.get(..WINDOW)?.to_owned())).collect()
+}
+
+/// What the prefilter looks for.
+pub fn hints() -> impl Iterator<Item = String> {
+    // Neither word is long enough by itself.
+    let of_arp = (0..=u8::MAX).map(|byte| format!(" lladdr {byte:02x}:"));
+    let of_dcb = "0123456acde".chars().map(|first| format!("dscp-prio {first}"));
+    ALL.iter().flat_map(|it| it.hints).flat_map(|hint| spellings(hint)).chain(of_arp).chain(of_dcb)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_hint_can_be_looked_for() {
+        for hint in ALL.iter().flat_map(|it| it.hints) {
+            let all = spellings(hint);
+            assert!(!all.is_empty() && all.iter().all(|it| it.len() >= WINDOW), "{hint}");
+        }
+    }
+
+    #[test]
+    fn every_slot_has_its_field() {
+        let blocks = ALL.iter().flat_map(|it| it.blocks);
+        for template in blocks.flat_map(|it| it.starts.iter().chain(it.lines)) {
+            assert!(template.has_field_for_each_slot(), "{}", template.0);
+        }
+        for (path, fields) in ALL.iter().flat_map(|it| it.documents).flat_map(|it| it.members) {
+            assert_eq!(path.matches('*').count() + 1, fields.len(), "{path}");
+        }
+    }
+}
