@@ -24,13 +24,19 @@ impl SourceArgs {
         match &self.sysfs {
             Some(root) => host::read_copy(root)
                 .with_context(|| format!("cannot read {} as a copy of /sys", root.display())),
-            None => host::read_live(self.pid).with_context(|| {
-                format!(
-                    "cannot read /proc/{}",
-                    self.pid.map_or("self".to_owned(), |pid| pid.to_string())
-                )
-            }),
+            None => self.read_live(),
         }
+    }
+
+    fn read_live(&self) -> anyhow::Result<Host> {
+        let process = self.pid.map_or("self".to_owned(), |pid| pid.to_string());
+        let mut host =
+            host::read_live(self.pid).with_context(|| format!("cannot read /proc/{process}"))?;
+        // Another process may have other interfaces, which `ip` would not show.
+        if self.pid.is_none() {
+            crate::run::ethernet::add(&mut host);
+        }
+        Ok(host)
     }
 
     /// Keeps `destination` from those who could not have read `host` themselves.
@@ -38,7 +44,13 @@ impl SourceArgs {
         match &self.sysfs {
             Some(root) => destination.made_from(&root.join("class")),
             // Only its owner may look into a process, and only root at a bridge's ACS settings.
+            // Only its group may ask lldpd.
             None if self.pid.is_some()
+                || host
+                    .ethernet
+                    .iter()
+                    .flat_map(|it| &it.interfaces)
+                    .any(|it| !it.neighbours.is_empty())
                 || host.devices.iter().any(|it| !it.acs_bridges.is_empty()) =>
             {
                 destination.keep_private()

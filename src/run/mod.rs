@@ -1,6 +1,7 @@
 //! Work that goes on, or loops.
 
 pub mod collect;
+pub mod ethernet;
 pub mod follow;
 pub mod http;
 pub mod phy;

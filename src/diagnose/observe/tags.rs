@@ -7,9 +7,9 @@ use crate::diagnose::catalog::tag::{Tag, Tags};
 use crate::diagnose::record::{Record, addressed_peer};
 use crate::diagnose::world::World;
 use crate::diagnose::world::component::{HostId, JobId};
+use crate::diagnose::world::ethernet::Port;
 use crate::diagnose::world::map::rail;
 use crate::diagnose::world::timeline::{Period, SKEW, Scale};
-use crate::model::fabric::PortId;
 use crate::model::fact::Claim;
 use crate::model::host::HostPort;
 use crate::model::source::{Role, Source};
@@ -135,14 +135,19 @@ fn ethernet_ports(world: &World<'_>, record: &Record<'_>) -> Vec<usize> {
 }
 
 /// A host's only cables may be for management, so one of them must be known to carry RDMA.
+fn has_only_roce(world: &World<'_>, host: HostId<'_>) -> bool {
+    let (map, HostId::Named(host)) = (&world.map, host) else { return false };
+    let network = &map.ethernet;
+    let has_pfc = |port: &Port<'_>| port.latest(|it| it.lossless).is_some_and(|it| !it.is_empty());
+    let mut ports = map.ethernet_ports(host, None).into_iter().filter_map(|id| network.at(id));
+    map.adapters(host, None, None).is_empty()
+        && ports.any(|it| it.device.is_some() || network.far(it).is_some_and(has_pfc))
+}
+
 fn is_mapped_to_ethernet(world: &World<'_>, record: &Record<'_>) -> bool {
-    let (map, HostId::Named(host)) = (&world.map, record.host) else { return false };
-    let has_rdma = |id: &PortId| map.ethernet.at(*id).is_some_and(|port| port.device.is_some());
-    let has_only_roce = || {
-        map.adapters(host, None, None).is_empty()
-            && map.ethernet_ports(host, None).iter().any(has_rdma)
-    };
-    !ethernet_ports(world, record).is_empty() || record.device.is_none() && has_only_roce()
+    let mut ends =
+        [Some(record.host).filter(|_| record.device.is_none()), record.peer].into_iter().flatten();
+    !ethernet_ports(world, record).is_empty() || ends.any(|host| has_only_roce(world, host))
 }
 
 fn lacks_route(world: &World<'_>, record: &Record<'_>) -> bool {

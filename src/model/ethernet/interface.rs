@@ -5,7 +5,8 @@ use std::net::IpAddr;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::{Priorities, Subnet};
+use super::priorities::Priorities;
+use super::subnet::Subnet;
 use crate::model::Name;
 use crate::model::quality::Quality;
 use crate::wire::counter::{Metric, Spelling};
@@ -69,6 +70,8 @@ pub struct Interface {
     pub is_up: Option<bool>,
     /// Whether it is set to be up.
     pub is_enabled: Option<bool>,
+    /// Whether its link has not changed for a day or more.
+    pub is_steady: Option<bool>,
     pub mtu: Option<u32>,
     /// In Mb/s.
     pub speed: Option<u32>,

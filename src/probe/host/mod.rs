@@ -1,5 +1,6 @@
 //! Reading a host. What cannot be read is noted, and never stops the rest.
 
+pub mod ethernet;
 mod files;
 pub mod kernel_log;
 mod live;

@@ -176,6 +176,12 @@ fn in_system_log(draft: &mut Draft) {
     draft.in_system_log = Some(true);
 }
 
+/// A negative index leaves the choice to the library.
+fn gid_index(draft: &Draft) -> Vec<Claim> {
+    let index = draft.code.and_then(|it| it.try_into().ok());
+    Vec::from_iter(index.map(|index| Claim::GidIndex { index }))
+}
+
 fn gpu_memory(_: &Draft) -> Vec<Claim> {
     vec![Claim::GpuMemory]
 }

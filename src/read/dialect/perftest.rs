@@ -60,6 +60,7 @@ fn resources() -> Vec<Rule> {
         sequel(Unclassified, "Couldn't create IB resources").ends(),
         facts("allocated GPU buffer", gpu_memory),
         facts("initializing CUDA", gpu_memory),
+        facts("GID index       : {code}", gid_index),
     ]
 }
 

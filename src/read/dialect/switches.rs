@@ -61,6 +61,7 @@ pub fn dialect() -> Dialect {
             ),
             // SONiC.
             on_port(LinkDown, "updatePortOperStatus: Port {about} oper state set from up to down"),
+            on_port(PortClosed, "doPortTask: Set port {about} admin status to down"),
             on_port(LinkUp, "updatePortOperStatus: Port {about} oper state set from {_} to up"),
             on_port(LinkDown, "Set operation status DOWN to host interface {about}")
                 .then(of_host_interface),

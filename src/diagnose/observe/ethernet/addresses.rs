@@ -147,8 +147,11 @@ fn wrong_gids<'a>(scene: Scene<'a>, records: &[Record<'a>]) -> Vec<Symptom<'a>> 
                 };
                 let by_address =
                     || port.gids.iter().rfind(|it| Some(it.gid) == used).map(|it| it.index);
-                let Some(index) =
-                    told.first().copied().filter(|_| told.len() == 1).or_else(by_address)
+                let Some(index) = told
+                    .first()
+                    .copied()
+                    .filter(|first| told.iter().all(|it| it == first))
+                    .or_else(by_address)
                 else {
                     continue;
                 };

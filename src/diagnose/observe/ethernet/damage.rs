@@ -165,7 +165,7 @@ pub fn symptoms<'a>(scene: Scene<'a>, left_out: &mut Vec<Omission>) -> Vec<Sympt
             followers.iter().map(|it| scene.place(&network.ports[*it])).collect();
         if let Some(first) = places.first() {
             let ports = counted(places.len(), "more port");
-            reading.consequences.push(format!("{ports} count the damaged frames that switches passed on, such as {first}; nothing speaks against their cables").into());
+            reading.consequences.push(format!("Switches passed the damaged frames on to {ports}, such as {first}; nothing speaks against the cables there").into());
         }
         let is_behind_host = network.far(port).is_some_and(|it| !network.is_on_switch(it));
         symptoms.push(

@@ -4,15 +4,26 @@ use std::collections::BTreeSet;
 
 use super::priorities::lossless;
 use super::seen::Scene;
-use crate::diagnose::catalog::ethernet::{DROPS, LOSSLESS_DROPS};
+use crate::diagnose::catalog::ethernet::{DROPS, HEAVY_DROPS, LOSSLESS_DROPS};
 use crate::diagnose::catalog::measured::port;
 use crate::diagnose::symptom::Symptom;
 use crate::diagnose::world::ethernet::{Moved, Port};
 use crate::model::incident::Severity::{Info, Warning};
-use crate::wire::counter::Metric::{PriorityDrops, RxDrops, TxDrops};
+use crate::wire::counter::Metric::{PriorityDrops, RxDrops, TxDrops, TxPackets};
 
 /// A total of unknown age matters from here on.
 const NOTABLE: u64 = 1000;
+/// Of the frames sent. RoCE sends again all that followed a lost frame, and so makes little way.
+const HEAVY_SHARE: f64 = 0.01;
+
+fn is_heavy(port: &Port<'_>, dropped: &Moved<'_>) -> bool {
+    let sent = port.count(TxPackets).filter(|it| it.rise.is_some() == dropped.rise.is_some());
+    let is_outgoing = dropped.count.metric != RxDrops && port.is_up() != Some(false);
+    let least = sent.map(|it| HEAVY_SHARE * it.amount() as f64).filter(|it| *it > 0.0);
+    is_outgoing
+        && dropped.amount() >= NOTABLE
+        && least.is_some_and(|it| dropped.amount() as f64 >= it)
+}
 
 fn of_port<'a>(scene: Scene<'a>, port: &'a Port<'a>) -> Option<Symptom<'a>> {
     let matters = |it: &Moved<'_>| it.rise.is_some() || it.amount() >= NOTABLE;
@@ -29,6 +40,9 @@ fn of_port<'a>(scene: Scene<'a>, port: &'a Port<'a>) -> Option<Symptom<'a>> {
     // A switch's other drops include those by filters and for unknown VLANs.
     Some(match port.count_in(PriorityDrops, is_lossless).and_then(|it| it.rise) {
         Some(1..) => scene.incidental(LOSSLESS_DROPS, Warning, port, reading),
+        _ if scene.network.is_on_switch(port) && counts.iter().any(|it| is_heavy(port, it)) => {
+            scene.incidental(HEAVY_DROPS, Warning, port, reading)
+        }
         _ => scene.incidental(DROPS, Info, port, reading),
     })
 }

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::seen::Scene;
 use super::storms::{self, Paused};
 use crate::diagnose::catalog::cost::FITS;
-use crate::diagnose::catalog::ethernet::{CAME_BACK, DEADLOCK, FLAPPING, LOGGED_DOWN, STORM};
+use crate::diagnose::catalog::ethernet::{
+    CAME_BACK, DEADLOCK, FLAPPING, LOGGED_DOWN, LOGGED_STORM,
+};
 use crate::diagnose::catalog::kind::Kind;
 use crate::diagnose::catalog::logged;
 use crate::diagnose::episode;
@@ -22,6 +24,8 @@ use crate::model::topic::Topic;
 
 /// A watchdog fires again within seconds for as long as a storm lasts.
 const STORM_GAP: i64 = 10 * MINUTE;
+/// No server or switch restarts in less.
+const QUICKEST_RESTART: i64 = MINUTE;
 
 type Records<'a> = Vec<&'a Record<'a>>;
 
@@ -96,10 +100,10 @@ fn changes<'a>(
     };
     let is_back = is_back || !is_last || is_read_up(scene, port, down);
     let is_stale = down.period.is_some_and(|it| scene.world.timeline.is_stale(it));
-    let flaps = downs(&records);
+    let flaps = downs(&records).saturating_sub(count(Topic::PortClosed));
     let (kind, severity) = match closed {
+        _ if flaps >= LEAST_FLAPS => (FLAPPING, Warning),
         Some(record) => (logged::of(record.signature), Info),
-        None if flaps >= LEAST_FLAPS => (FLAPPING, Warning),
         None if is_back => (CAME_BACK, Info),
         // The map has no cable there, so it was unplugged for good.
         None if is_stale && port.far.is_none() && scene.world.graph.link_count() > 0 => {
@@ -112,7 +116,12 @@ fn changes<'a>(
         (&mut site, scene.network.far(port).and_then(|it| it.id))
     {
         let has_logged = records.iter().any(|it| port_of(scene.world, it) == port.far);
-        parts.extend(scene.world.node_at(far).filter(|_| !has_logged).map(|node| (node, FITS)));
+        let is_brief = up
+            .and_then(|up| up.period.zip(down.period))
+            .is_some_and(|(up, down)| down.is_followed_by(up, (0, QUICKEST_RESTART)) == Some(true));
+        parts.extend(
+            scene.world.node_at(far).filter(|_| !has_logged && !is_brief).map(|node| (node, FITS)),
+        );
     }
     Symptom {
         severity,
@@ -147,7 +156,7 @@ fn watchdogs<'a>(scene: Scene<'a>, records: Vec<(usize, &'a Record<'a>)>) -> Vec
         symptoms.push(Symptom {
             echoes: held.iter().filter_map(|it| by_port.remove(it)).flatten().collect(),
             reading: Some(Box::new(reading)),
-            ..Symptom::logged(STORM, scene.site(port), records)
+            ..Symptom::logged(LOGGED_STORM, scene.site(port), records)
         });
     }
     for records in by_port.into_values() {

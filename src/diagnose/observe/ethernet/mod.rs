@@ -5,6 +5,7 @@ mod cabling;
 mod damage;
 mod drops;
 mod ecmp;
+mod light;
 pub mod logged;
 mod mtu;
 mod pauses;
@@ -30,6 +31,7 @@ pub fn symptoms<'a>(
     let (mut symptoms, held) = pauses::symptoms(scene);
     symptoms.extend(state::symptoms(scene));
     symptoms.extend(damage::symptoms(scene, left_out));
+    symptoms.extend(light::symptoms(scene));
     symptoms.extend(drops::symptoms(scene, &held));
     symptoms.extend(priorities::symptoms(scene, &tiers));
     symptoms.extend(mtu::symptoms(scene, &tiers));

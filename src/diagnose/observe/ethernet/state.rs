@@ -133,7 +133,9 @@ fn flaps<'a>(scene: Scene<'a>, port: &'a Port<'a>) -> Option<Symptom<'a>> {
         Some(_) if downs >= LEAST_FLAPS => {
             scene.faulty(FLAPPING, port, Reading { count: 2 * downs, ..reading })
         }
-        None if downs >= NOTABLE_DOWNS => scene.faulty(FLAPS, port, reading),
+        None if downs >= NOTABLE_DOWNS && port.latest(|it| it.is_steady) != Some(true) => {
+            scene.faulty(FLAPS, port, reading)
+        }
         // A host's link does not go down while its own counters are read, unless it fails.
         Some(_) if moved.source.host.is_some_and(|it| it.is_whole) => {
             scene.faulty(FLAPS, port, reading)

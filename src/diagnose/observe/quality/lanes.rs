@@ -55,6 +55,16 @@ pub fn beyond(gauge: &Option<Gauge>, lanes: &[u8]) -> Vec<Excess> {
     [(low, true), (high, false)].into_iter().filter_map(excess).collect()
 }
 
+/// In dB. The lanes of one module pass the same connectors, and differ by far less.
+const WIDEST_SPREAD: f64 = 8.0;
+
+/// The values that lie far below the brightest of `powers`, with their keys, and that brightest.
+pub fn far_below_others<K: Copy>(powers: &[(K, f64)]) -> (Vec<(K, f64)>, f64) {
+    let brightest = powers.iter().map(|(_, it)| *it).fold(f64::MIN, f64::max);
+    let is_low = |(_, power): &(K, f64)| !is_dark(brightest) && brightest - power >= WIDEST_SPREAD;
+    (powers.iter().copied().filter(is_low).collect(), brightest)
+}
+
 /// A passive cable's flags are noise. Where its kind was cut off, its limits of zero show it.
 fn is_passive(module: &Module) -> bool {
     let mut gauges = module.gauges().peekable();

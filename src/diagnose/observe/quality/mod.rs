@@ -1,7 +1,7 @@
 //! Bit error rates and modules' readings as symptoms. `docs/link-quality.md` gives the rules.
 
 mod judge;
-mod lanes;
+pub mod lanes;
 mod module;
 mod rates;
 pub mod sides;

@@ -1,6 +1,6 @@
 //! A module's light, temperature, voltage and flags, against its own limits and the far end's light.
 
-use super::lanes::{Excess, Lanes, beyond, is_dark, named, value};
+use super::lanes::{Excess, Lanes, beyond, far_below_others, is_dark, named, value};
 use super::verdict::{Side, Verdict};
 use crate::diagnose::catalog::causes::link::*;
 use crate::diagnose::catalog::measured::port::OUT_OF_LIMITS;
@@ -122,6 +122,22 @@ fn locate(mut verdict: Verdict, near: &Lanes<'_>, dim: &[u8], far: Option<&Side<
     Verdict { finer_cause: (!is_one_part).then_some(&DIRTY_FIBRE), ..verdict }
 }
 
+/// With no limits to go by, the lanes are held against each other.
+fn of_spread(side: &Side<'_>, lanes: &Lanes<'_>) -> Option<(Vec<u8>, String)> {
+    let gauge = Some(&lanes.module.rx_power)
+        .filter(|it| it.as_ref().is_some_and(|it| it.limits().is_none()))?;
+    let powers = lanes.used.iter().filter_map(|lane| Some((*lane, value(gauge, *lane)?)));
+    let (dim, brightest) = far_below_others(&Vec::from_iter(powers));
+    let weakest = dim.iter().map(|(_, power)| *power).reduce(f64::min)?;
+    let dim: Vec<u8> = dim.into_iter().map(|(lane, _)| lane).collect();
+    let line = format!(
+        "The light that reaches {} is {weakest:.2} dBm{}; its best lane has {brightest:.2}",
+        side.place,
+        on(&dim)
+    );
+    Some((dim, line))
+}
+
 fn of_receiver(side: &Side<'_>, lanes: &Lanes<'_>, far: Option<&Side<'_>>) -> Vec<Verdict> {
     let (module, place) = (lanes.module, &side.place);
     if lanes.receive_nothing() {
@@ -141,6 +157,8 @@ fn of_receiver(side: &Side<'_>, lanes: &Lanes<'_>, far: Option<&Side<'_>>) -> Ve
             });
         }
     }
+    let spread = of_spread(side, lanes);
+    verdicts.extend(spread.map(|(dim, line)| locate(Verdict::fault(DIM, line), lanes, &dim, far)));
     let flagged = alarm(side, lanes, FlagKind::LowRxPower, &module.rx_power);
     verdicts.extend(flagged.map(|line| Verdict::fault(DIM, line).because(&WEAK_SIGNAL)));
     if !lanes.doubtful.is_empty() {

@@ -33,6 +33,7 @@ pub fn dialect() -> Dialect {
         course("comm {#} rank {group_rank} nranks {ranks}", rank).near(["- Init COMPLETE"]),
         course("NCCL version {#}.{#}.{#}+", launch),
         facts("NET/IB : Using", start).with(&[":{#}/{link_layer}", "OOB {device}:{peer}"]),
+        facts("NCCL_IB_GID_INDEX set by environment to {code}", gid_index),
         facts("GPU Direct RDMA Enabled", gpu_memory),
     ];
     let rules = [net_ib::rules(), setup::sockets(), setup::start(), setup::notices()];

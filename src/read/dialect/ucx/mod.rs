@@ -52,6 +52,7 @@ pub fn dialect() -> Dialect {
             record(PeerTimeout, "UD endpoint {_} to {..}unhandled timeout error")
                 .with(&["to {peer}"]),
             own(ConnectFailed, "got error event {word}").with(&["event status {errno_text}"]),
+            facts("UCX_IB_GID_INDEX={code}", gid_index),
             // UCX only holds the handler.
             record(Crash, "] Caught signal {signal} ("),
         ]

@@ -56,6 +56,7 @@ impl Reader {
             // The next hops of a route stand below it.
             if row.destinations.is_empty() {
                 row.destinations.clone_from(&self.row.destinations);
+                row.has_values |= !row.destinations.is_empty();
             }
             keep(std::mem::replace(&mut self.row, row));
         }

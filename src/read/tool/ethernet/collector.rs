@@ -79,6 +79,7 @@ fn merge(known: &mut Interface, new: Interface) {
         ($($field:ident),*) => { $(known.$field.extend(new.$field);)* };
     }
     fill!(alias, device, parent, master, mac, is_up, is_enabled, mtu, speed, lossless, trust, dscp);
+    fill!(is_steady);
     known.is_stormed = known.is_stormed.max(new.is_stormed);
     known.has_strict_arp = known.has_strict_arp.max(new.has_strict_arp);
     append!(dscp_priorities, neighbours, addresses, routes, arp);

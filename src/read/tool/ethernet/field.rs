@@ -30,6 +30,8 @@ pub enum Field {
     /// Why the link is down.
     Reason,
     Enabled,
+    /// How long ago the link last changed.
+    Age,
     /// Linux's flags, as `UP,LOWER_UP`.
     Flags,
     Mtu,

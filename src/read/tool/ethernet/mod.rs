@@ -4,6 +4,8 @@
 mod block;
 mod collector;
 mod document;
+#[cfg(test)]
+mod examples;
 mod field;
 mod layout;
 mod row;
@@ -25,6 +27,7 @@ use self::text::Text;
 use super::found::{Found, MAX_LISTINGS};
 use super::grep;
 use super::line::Line;
+use super::parse::{group, pattern};
 use super::reader::{Tool, Trigger};
 use crate::model::Name;
 use crate::read::carrier::mail;
@@ -49,6 +52,11 @@ fn without_label<'a>(raw: &line::Line<'a>, label: &str) -> Option<&'a str> {
         _ => mail::unquote(raw.bytes()).strip_prefix(label.as_bytes())?.strip_prefix(b":")?,
     };
     rest.to_str().ok()
+}
+
+/// Any command may stand at a switch's prompt just above a table, as sites have aliases.
+fn prompting_switch(line: &str) -> Option<&str> {
+    group(&pattern!(r"^(?<host>[A-Za-z][\w.-]*)# ?[a-z]").captures(line)?, "host")
 }
 
 impl Reader {
@@ -76,8 +84,9 @@ impl Tool for Reader {
         };
         let text = own(&line.raw)?;
         let above = line.raw.previous().and_then(|it| own(&it)).unwrap_or_default();
+        let node = if is_labelled { line.host } else { line.speaker };
         let origin = || Origin {
-            node: if is_labelled { line.host } else { line.speaker }.map(str::to_owned),
+            node: node.or_else(|| prompting_switch(&above)).map(str::to_owned),
             label: label.unwrap_or_default().into(),
             file: line.file.map(str::to_owned),
             time: line.time,

@@ -172,6 +172,7 @@ impl Row {
                 State::Down
             }),
             Field::Enabled => interface.is_enabled = values::state(text).map(|it| it == State::Up),
+            Field::Age => interface.is_steady = Some(values::is_a_day_or_more(text)),
             Field::Flags => self.add_flags(text),
             Field::Mtu => interface.mtu = text.parse().ok().filter(|mtu| *mtu > 0),
             Field::Speed => interface.speed = values::speed(text),

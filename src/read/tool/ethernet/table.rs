@@ -153,6 +153,12 @@ impl Reader {
         {
             self.cells.insert(last - 1, 0..0);
         }
+        if let Some(end) = self.cells.last().map(|it| it.end)
+            && let Some(cell) = self.cells.get_mut(self.columns.len() - 1)
+            && self.columns.last().is_some_and(|it| matches!(it.field, Field::FarDescription))
+        {
+            cell.end = end;
+        }
         self.cells.get(last).map(drop)
     }
 

@@ -72,6 +72,12 @@ pub fn speed(text: &str) -> Option<u32> {
     Some((number.trim().parse::<f64>().ok()? * scale) as u32)
 }
 
+/// Of `1week(s) 2day(s)`, `3 days, 4 hours`, `2d03h` or `5w1d 02:00`.
+pub fn is_a_day_or_more(age: &str) -> bool {
+    let unit = age.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start();
+    !age.starts_with('0') && unit.len() < age.len() && unit.starts_with(['d', 'w', 'y'])
+}
+
 /// The number in `3` or `UC3`. Multicast queues carry no RoCE.
 pub fn priority(text: &str) -> Option<u8> {
     text.trim_start_matches("UC").parse().ok().filter(|it| *it < Priorities::COUNT)
@@ -149,6 +155,14 @@ mod tests {
             Some(Priorities(8))
         );
         assert_eq!(priority_flags("0 0 0 1"), None);
+    }
+
+    #[test]
+    fn ages_are_read_by_their_first_unit() {
+        let long = ["1week(s) 1day(s)", "3 days, 4 hours", "2d03h", "5w1d 02:00"];
+        assert!(long.into_iter().all(is_a_day_or_more));
+        let short = ["00:14:09", "4 hours, 2 minutes", "0d03h", "never", "down"];
+        assert!(!short.into_iter().any(is_a_day_or_more));
     }
 
     #[test]

@@ -12,7 +12,7 @@ pub const LAYOUTS: Layouts = Layouts {
     system: Some(System::Cumulus),
     hints: &[
         "remotehost~remoteport", "remote host~remote", "remote port~", "operational~", "counter~receive", "rx-pause-frames", "deadlock-count", "tx-uc-buffer-discards",
-        "carrier-transitions", "rx_ok~rx_err", "\"oper-status\"", "\"pfc-priority\"",
+        "carrier-transitions", "rx_ok~rx_err", "\"oper-status\"", "\"pfc-priority\"", "\"iface_obj\"",
     ],
     tables: &[
         table("LocalPort Speed", &[("LocalPort", Port), ("Speed", Speed), ("RemoteHost", FarSystem), ("RemotePort", FarPort)]),
@@ -65,5 +65,7 @@ pub const LAYOUTS: Layouts = Layouts {
         ("egress-queue-stats/*/ecn-marked-frames", &[Priority, Count(EcnMarks, "ecn-marked-frames of class #")]),
         ("*/deadlock-count", &[Priority, Count(WatchdogStorms, "deadlock-count of class #")]),
         ("status/*/status", &[Ignored, Watchdog]),
+    ] }, Document { marks: &["iface_obj"], members: &[
+        ("linkstate", &[State]), ("iface_obj/mtu", &[Mtu]), ("adj_hostname", &[FarSystem]), ("adj_port", &[FarPort]),
     ] }],
 };

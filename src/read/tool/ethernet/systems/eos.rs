@@ -11,7 +11,7 @@ use crate::wire::interface::System;
 pub const LAYOUTS: Layouts = Layouts {
     system: Some(System::Eos),
     hints: &[
-        "neighbor device id", " lldp neighbors:", "line protocol is ", "symbol~rx", "rxpfc~txpfc", "priorities~active", "(celsius)~(", "txq~counter/pkts",
+        "neighbor device id", " lldp neighbors:", "line protocol is ", "symbol~rx~runts", "rxpfc~txpfc", "priorities~active", "(celsius)~(", "(dbm)~(dbm)", "txq~counter/pkts",
         "\"lldpneighbors\"", "\"lineprotocolstatus\"", "\"interfacecounters\"", "\"interfaceerrorcounters\"", "\"interfacestatuses\"", "\"inucastpkts\"",
         "\"outdiscards\"", "\"rxpower\":~",
     ],
@@ -39,7 +39,7 @@ pub const LAYOUTS: Layouts = Layouts {
             T("{} is {..}, line protocol is {}", &[Port, Ignored, State]),
         ], &[
             T("*MTU {} bytes", &[Mtu]), T("*BW {} kbit", &[SpeedIn(1000)]),
-            T("{} link status changes", &[Count(LinkChanges, "link status changes")]),
+            T("Up {..}", &[Age]), T("{} link status changes", &[Count(LinkChanges, "link status changes")]),
             T("{} packets input", &[Count(RxPackets, "packets input")]),
             T("{} packets output, {} bytes", &[Count(TxPackets, "packets output"), Count(TxBytes, "bytes output")]),
             T("*{} giants", &[Count(Oversize, "giants")]), T("*{} CRC", &[Count(Fcs, "CRC")]), T("*{} symbol", &[Count(Uncorrected, "symbol")]),

@@ -26,6 +26,7 @@ pub const LAYOUTS: Layouts = Layouts {
             T("Logical interface {}", &[Unit]),
         ], &[
             T("Link-level type: {..}MTU: {},", &[Ignored, Mtu]), T("*Speed: {},", &[Speed]),
+            T("Last flapped : {..}({..} ago)", &[Ignored, Age]),
             T("Carrier transitions: {}, Errors: {}, Drops: {},", &[Count(LinkChanges, "Carrier transitions"), Ignored, Count(TxDrops, "Output drops")]),
             T("Errors: {}, Drops: {}, Framing errors: {},", &[Ignored, Count(RxDrops, "Input drops"), Count(Fcs, "Framing errors")]),
             T("Total octets {} {}", &[Ignored, Count(TxBytes, "Total octets sent")]),

@@ -49,8 +49,8 @@ mod tests {
     #[test]
     fn every_hint_can_be_looked_for() {
         for hint in ALL.iter().flat_map(|it| it.hints) {
-            let all = spellings(hint);
-            assert!(!all.is_empty() && all.iter().all(|it| it.len() >= WINDOW), "{hint}");
+            assert!(hint.len() >= WINDOW, "{hint} is too short with one space for each gap");
+            assert!(spellings(hint).iter().all(|it| it.len() >= WINDOW), "{hint}");
         }
     }
 

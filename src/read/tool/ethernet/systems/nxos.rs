@@ -26,7 +26,7 @@ pub const LAYOUTS: Layouts = Layouts {
         ]),
         block(&[T("{} is down ({..})$", &[Port, Reason]), T("{} is {}$", &[Port, State]), T("{} is {} ({..})$", &[Port, State, Ignored])], &[
             T("admin state is {}", &[Enabled]), T("MTU {} bytes", &[Mtu]), T("*BW {} Kbit", &[SpeedIn(1000)]),
-            T("{} interface resets", &[Count(LinkDowns, "interface resets")]),
+            T("Last link flapped {..}", &[Age]), T("{} interface resets", &[Count(LinkDowns, "interface resets")]),
             T("{} input packets", &[Count(RxPackets, "input packets")]),
             T("{} output packets {} bytes", &[Count(TxPackets, "output packets"), Count(TxBytes, "output bytes")]),
             T("*{} giants", &[Count(Oversize, "giants")]), T("{} runts {} giants {} CRC", &[Ignored, Ignored, Count(Fcs, "CRC")]),
@@ -56,10 +56,17 @@ pub const LAYOUTS: Layouts = Layouts {
         ] },
         Document { marks: &["TABLE_interface"], members: &[
             ("interface", &[Port]), ("state", &[State]), ("admin_state", &[Enabled]), ("eth_mtu", &[Mtu]), ("eth_bw", &[SpeedIn(1000)]),
-            ("eth_reset_cntr", &[Count(LinkDowns, "eth_reset_cntr")]), ("eth_inpkts", &[Count(RxPackets, "eth_inpkts")]), ("eth_outpkts", &[Count(TxPackets, "eth_outpkts")]),
+            ("eth_link_flapped", &[Age]), ("eth_reset_cntr", &[Count(LinkDowns, "eth_reset_cntr")]), ("eth_inpkts", &[Count(RxPackets, "eth_inpkts")]), ("eth_outpkts", &[Count(TxPackets, "eth_outpkts")]),
             ("eth_crc", &[Count(Fcs, "eth_crc")]), ("eth_fcs_err", &[Count(Fcs, "eth_fcs_err")]), ("eth_stomped_crc", &[Count(Stomped, "eth_stomped_crc")]),
             ("eth_symbol_err", &[Count(Uncorrected, "eth_symbol_err")]), ("eth_giants", &[Count(Oversize, "eth_giants")]),
             ("eth_indiscard", &[Count(RxDrops, "eth_indiscard")]), ("eth_outdiscard", &[Count(TxDrops, "eth_outdiscard")]),
+            ("eth_indisc", &[Count(RxDrops, "eth_indisc")]), ("eth_outdisc", &[Count(TxDrops, "eth_outdisc")]),
+            ("partnum", &[PartNumber]), ("serialnum", &[SerialNumber]),
+            ("temperature", &[Gauge(Temperature)]), ("temp_alrm_hi", &[HighAlarm(Temperature)]), ("temp_alrm_lo", &[LowAlarm(Temperature)]),
+            ("voltage", &[Gauge(Voltage)]), ("volt_alrm_hi", &[HighAlarm(Voltage)]), ("volt_alrm_lo", &[LowAlarm(Voltage)]),
+            ("current", &[Gauge(Bias)]), ("current_alrm_hi", &[HighAlarm(Bias)]), ("current_alrm_lo", &[LowAlarm(Bias)]),
+            ("tx_pwr", &[Gauge(TxPower)]), ("tx_pwr_alrm_hi", &[HighAlarm(TxPower)]), ("tx_pwr_alrm_lo", &[LowAlarm(TxPower)]),
+            ("rx_pwr", &[Gauge(RxPower)]), ("rx_pwr_alrm_hi", &[HighAlarm(RxPower)]), ("rx_pwr_alrm_lo", &[LowAlarm(RxPower)]),
         ] },
     ],
 };

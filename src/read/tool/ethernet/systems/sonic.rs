@@ -11,7 +11,7 @@ use crate::wire::interface::System;
 pub const LAYOUTS: Layouts = Layouts {
     system: Some(System::Sonic),
     hints: &[
-        "remoteportid", "iface~state", "iface~bin0", "rx_err~rx_drp", "lanes~speed", "oper~admin~", "flap count~admin", "pfc0~pfc1", "lossless priorities",
+        "remoteportid", "iface~state", "iface~bin0~bin1", "rx_err~rx_drp", "lanes~speed", "oper~admin~", "flap count~admin", "port rx~pfc0", "port tx~pfc0", "lossless priorities",
         "storm detected/", "counter/pkts", "wreddrp/pkts", "sfp eeprom ", "symbol errors per codeword", "\"rx_drp\": \"", "\"fec_uncorr\"",
     ],
     tables: &[
@@ -45,7 +45,8 @@ pub const LAYOUTS: Layouts = Layouts {
             ("TX OK/DROP", Ignored), ("RX OK/DROP", Ignored), ("TX LAST OK/DROP", Ignored), ("RX LAST OK/DROP", Ignored),
         ]),
         table("Port TxQ", &[
-            ("Port", Port), ("TxQ", Priority), ("Drop/pkts", Count(PriorityDrops, "Drop/pkts of UC#")), ("EcnMarked/pkts", Count(EcnMarks, "EcnMarked/pkts of UC#")),
+            ("Port", Port), ("TxQ", Priority), ("Counter/pkts", Count(TxPackets, "Counter/pkts of UC#")),
+            ("Drop/pkts", Count(PriorityDrops, "Drop/pkts of UC#")), ("EcnMarked/pkts", Count(EcnMarks, "EcnMarked/pkts of UC#")),
         ]),
     ],
     blocks: &[
