@@ -49,8 +49,9 @@ fn listed(item: Item, unknown: bool) -> Option<Item> {
 }
 
 fn follow(inputs: &InputArgs, write: Writer, unknown: bool) -> anyhow::Result<Outcome> {
+    let rules = inputs.config.read()?.rules;
     let open = |path: &PathBuf| {
-        Tail::open(path).with_context(|| format!("cannot follow {}", path.display()))
+        Tail::open(path, &rules).with_context(|| format!("cannot follow {}", path.display()))
     };
     let mut tails: Vec<Tail> = inputs.inputs.iter().map(open).collect::<Result<_, _>>()?;
     let (window, stop) = (inputs.window()?, stop_on_signal()?);

@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     metrics: Option<PathBuf>,
 
-    /// Print one line and exit 1 only if an adapter or its link is broken now; for health checks
+    /// Print one line and exit 1 only if an adapter or its link is broken now, or not as expected; for health checks
     #[arg(long, conflicts_with_all = ["inputs", "pid"], requires = "since")]
     drain_reason: bool,
 }
@@ -59,6 +59,7 @@ fn calls_for_draining(incident: &&Incident) -> bool {
     });
     let is_of_program = incident.causes.iter().any(|cause| cause.class == CauseClass::Application);
     incident.severity == Severity::Error && is_of_node && !is_of_program
+        || incident.severity > Severity::Info && incident.is_unfit
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {

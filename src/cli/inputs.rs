@@ -10,11 +10,13 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use jiff::tz::TimeZone;
 
 use super::Outcome;
+use super::config::ConfigArg;
 use super::output::complain;
 use crate::model::evidence::Evidence;
 use crate::read::Reading;
 use crate::read::input::{self, Walk};
 use crate::read::log::{Sharing, Sink};
+use crate::read::site::Site;
 use crate::read::window::Window;
 
 /// A run that is over by then shows no progress bar.
@@ -26,6 +28,9 @@ pub struct InputArgs {
     /// standard input
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub config: ConfigArg,
 
     /// Names for nodes by GUID, in the format of infiniband-diags
     #[arg(long, value_name = "FILE")]
@@ -85,6 +90,7 @@ impl InputArgs {
 
     fn with_reading(
         &self,
+        site: &Site,
         shows_progress: bool,
         extra: Option<(&str, &[u8])>,
         read: impl FnOnce(Reading<'_>, &dyn Fn(&mut Walk<'_>)) -> Evidence,
@@ -98,8 +104,14 @@ impl InputArgs {
         };
         let mut sharing = Sharing::default();
         sharing.threads = self.threads.map_or(sharing.threads, |threads| threads.get().min(256));
-        let evidence =
-            read(Reading { sharing, window: self.window()?, progress: &progress }, &|walk| {
+        let evidence = read(
+            Reading {
+                sharing,
+                window: self.window()?,
+                rules: site.rules.clone(),
+                progress: &progress,
+            },
+            &|walk| {
                 let inputs = input::list(
                     &[&self.inputs, self.node_name_map.as_slice()].concat(),
                     walk.problems,
@@ -114,13 +126,15 @@ impl InputArgs {
                 bar.set_length(total);
                 walk.inputs(&inputs);
                 let _ = extra.map(|(name, mut text)| walk.stream(name, &mut text));
-            });
+            },
+        );
         bar.finish_and_clear();
         if self.node_name_map.is_some() && evidence.names.is_empty() && evidence.problems.is_empty()
         {
             bail!("the node name map has no line such as: 0x0002c90300a00050 \"leaf05\"");
         }
-        Ok(Evidence { manager: self.sm.clone(), ..evidence })
+        let today = Some(super::period::today());
+        Ok(Evidence { manager: self.sm.clone(), site: site.file.clone(), today, ..evidence })
     }
 
     /// Reads all that can be read.
@@ -130,13 +144,22 @@ impl InputArgs {
 
     /// The same, with one more input that is already in memory.
     pub fn read_with(&self, extra: Option<(&str, &[u8])>) -> anyhow::Result<Evidence> {
-        self.with_reading(io::stderr().is_terminal(), extra, |reading, walk| reading.evidence(walk))
+        self.read_for(&self.config.read()?, extra)
+    }
+
+    /// The same, with a site file that is already read.
+    pub fn read_for(&self, site: &Site, extra: Option<(&str, &[u8])>) -> anyhow::Result<Evidence> {
+        self.with_reading(site, io::stderr().is_terminal(), extra, |reading, walk| {
+            reading.evidence(walk)
+        })
     }
 
     /// Passes on the records of the logs as they are read.
     pub fn stream(&self, sink: &mut Sink<'_>) -> anyhow::Result<Evidence> {
         let shows_progress = io::stderr().is_terminal() && !io::stdout().is_terminal();
-        self.with_reading(shows_progress, None, |reading, walk| reading.items(sink, walk))
+        self.with_reading(&self.config.read()?, shows_progress, None, |reading, walk| {
+            reading.items(sink, walk)
+        })
     }
 }
 

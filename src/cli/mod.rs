@@ -1,6 +1,7 @@
 //! The command line: one file per command, wiring only.
 
 mod collect;
+mod config;
 mod decode;
 mod events;
 mod explain;
@@ -16,7 +17,9 @@ mod query_phy;
 mod save;
 mod scan;
 mod serve;
+mod site;
 mod trace;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -42,6 +45,9 @@ enum Command {
     Scan(scan::Args),
     Query(query::Args),
     Trace(trace::Args),
+    Verify(verify::Args),
+    #[command(subcommand)]
+    Site(site::What),
     Collect(collect::Args),
     Serve(serve::Args),
     #[command(subcommand)]
@@ -66,6 +72,8 @@ pub fn main() -> ExitCode {
         Command::Scan(args) => scan::run(args),
         Command::Query(args) => query::run(args),
         Command::Trace(args) => trace::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Site(what) => site::run(what),
         Command::Collect(args) => collect::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Generate(what) => generate::run(what),

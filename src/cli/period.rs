@@ -27,6 +27,11 @@ fn bound(text: &str, time_of_day: Time, now: Timestamp) -> anyhow::Result<Stamp>
     }
 }
 
+/// The date in this host's zone.
+pub fn today() -> Date {
+    TimeZone::system().to_datetime(Timestamp::now()).date()
+}
+
 pub fn window(
     since: Option<&str>,
     until: Option<&str>,

@@ -72,13 +72,14 @@ fn read_on(tail: &mut Tail, watch: &mut Watch, now: Timestamp) -> bool {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
-    let (keys, mut base, stop) = (args.live.keys()?, args.inputs.read()?, stop_on_signal()?);
+    let (keys, site) = (args.live.keys()?, args.inputs.config.read()?);
+    let (mut base, stop) = (args.inputs.read_for(&site, None)?, stop_on_signal()?);
     if complain_of_problems(&base) == Outcome::Failed {
         return Ok(Outcome::Failed);
     }
     let expected = crate::diagnose::world::map::Map::of(&base).fabric;
     let open = |path: &PathBuf| {
-        Tail::open(path).with_context(|| format!("cannot follow {}", path.display()))
+        Tail::open(path, &site.rules).with_context(|| format!("cannot follow {}", path.display()))
     };
     let mut tails: Vec<Tail> = args.log.iter().map(open).collect::<Result<_, _>>()?;
     let complain = |error: anyhow::Error| output::complain(&format!("{error:#}"));

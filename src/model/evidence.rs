@@ -61,6 +61,9 @@ pub struct Evidence {
     pub(crate) names: BTreeMap<Guid, Name>,
     /// The subnet manager's node, as the user gave it.
     pub(crate) manager: Option<String>,
+    pub(crate) site: std::sync::Arc<super::site::SiteFile>,
+    /// The day of the report, as a diagnosis has no clock.
+    pub(crate) today: Option<jiff::civil::Date>,
     /// How many records lay outside the time that was asked for.
     pub(crate) out_of_time: u64,
     /// How many lines ibwhy itself had printed for people or for other programs.

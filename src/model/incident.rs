@@ -5,7 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::exhibit::Exhibits;
+use super::part_failure::{Occurrence, PartFailure};
 use super::quality::Module;
+use super::site::KnownNote;
 use super::time::Stamp;
 use crate::wire::id::Guid;
 
@@ -97,6 +99,24 @@ pub struct Incident {
     /// What tells the suspect cable from others: its plugs, and the labels of its ports.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cable_ends: Vec<CableEnd>,
+    /// Why it raises no alarm, by the site file. One that failed a job still does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) known: Option<KnownNote>,
+    /// Each unbroken fault of its part, the earliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) failures: Vec<PartFailure>,
+    /// The time of the reading that shows it to be over. One that failed a job still is an alarm.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) closed: Option<Stamp>,
+    /// What each finding adds to the history of its part, if it has one.
+    #[serde(skip)]
+    pub(crate) occurrences: Vec<Option<(Suspect, Occurrence)>>,
+    /// Whether other parts fit as well as the first suspect.
+    #[serde(skip)]
+    pub(crate) has_ties: bool,
+    /// Whether a host lacks something that it is expected to have.
+    #[serde(skip)]
+    pub(crate) is_unfit: bool,
     /// The key of each suspect.
     #[serde(skip)]
     pub(crate) suspect_keys: Vec<String>,
@@ -129,6 +149,13 @@ pub struct Incident {
     pub consequences: Vec<Observation>,
     #[serde(skip)]
     pub(crate) exhibits: Exhibits,
+}
+
+impl Incident {
+    /// Puts `sentence` first in its explanation.
+    pub(crate) fn explain(&mut self, sentence: &str) {
+        self.explanation = format!("{sentence} {}", self.explanation).trim_end().to_owned();
+    }
 }
 
 /// A part that may be at fault.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::program::Program;
 use crate::wire::adapter::Family;
 
 /// The program that wrote a record.
@@ -80,6 +81,9 @@ pub enum Source {
     SmbDirect,
     RdmaCore,
     EthernetSwitch,
+    /// One that a rule of the site file names.
+    #[serde(untagged)]
+    Site(Program),
 }
 
 /// What a program's failure means to its users.
@@ -115,6 +119,7 @@ impl Source {
             Self::RdmaTools => ("a tool of rdma-core", Role::Job),
             Self::Dpdk => ("DPDK", Role::Job),
             Self::Unknown => ("an unknown program", Role::Job),
+            Self::Site(program) => (program.name(), Role::Service),
             Self::Spdk => ("SPDK", Role::Service),
             Self::Ceph => ("Ceph", Role::Service),
             Self::Ipoib => ("IPoIB", Role::Service),

@@ -18,6 +18,7 @@ mod owner;
 mod pair;
 mod pattern;
 mod prefilter;
+pub mod site;
 mod tool;
 pub mod window;
 
@@ -27,6 +28,7 @@ use std::ops::ControlFlow;
 
 use self::export::Export;
 use self::input::Walk;
+use self::log::site_rules::SiteRules;
 use self::log::{Item, LogReader, Sharing, Sink};
 use self::owner::{HostnameFiles, Unowned};
 use self::window::Window;
@@ -38,13 +40,19 @@ use crate::model::job_log::JobLogs;
 pub struct Reading<'a> {
     pub sharing: Sharing,
     pub window: Window,
+    pub rules: SiteRules,
     /// Is told of the bytes that are read from each input.
     pub progress: &'a dyn Fn(u64),
 }
 
 impl Default for Reading<'_> {
     fn default() -> Self {
-        Self { sharing: Sharing::default(), window: Window::default(), progress: &|_| () }
+        Self {
+            sharing: Sharing::default(),
+            window: Window::default(),
+            rules: SiteRules::default(),
+            progress: &|_| (),
+        }
     }
 }
 
@@ -102,6 +110,7 @@ impl Reading<'_> {
             sink(input, item)
         };
         let (files, lines) = LogReader::scope(self.sharing, &mut sink, &mut evidence, |logs| {
+            logs.rules = self.rules.clone();
             let mut visit = |name: &InputName, text: &mut dyn Read| {
                 let (head, mut text) = input::peek(text, export::HEAD_BYTES);
                 if hostnames.borrow_mut().see(name, &head) {

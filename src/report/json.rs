@@ -10,12 +10,13 @@ use super::Report;
 use super::unknown::NotUnderstood;
 use crate::diagnose::job::recurring;
 use crate::model::evidence::{InputFormat, Problem};
+use crate::model::history::History;
 use crate::model::host::Host;
 use crate::model::incident::Incident;
 use crate::model::job::{Job, Recurrence};
 use crate::model::omission::Omission;
 
-const SCHEMA: u32 = 1;
+pub const SCHEMA: u32 = 1;
 
 /// Writes `value` and a line end.
 pub fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
@@ -39,6 +40,7 @@ struct Document<'a> {
     jobs: &'a [Job],
     /// The hosts that failed first in several of them.
     recurring_hosts: Vec<Recurrence>,
+    history: &'a History,
     fabric: super::fabric::Summary,
     hosts: Vec<&'a Host>,
     /// Every file, in the order of their names.
@@ -78,6 +80,7 @@ pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> 
         incidents,
         jobs: &report.jobs,
         recurring_hosts: recurring(&report.jobs),
+        history: &report.history,
         fabric: super::fabric::summary(&world.map, report.lists_links),
         hosts: world.hosts.values().map(|view| &view.now).collect(),
         inputs: evidence.inputs.iter().map(|(file, it)| Input { file, format: *it }).collect(),

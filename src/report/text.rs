@@ -133,6 +133,15 @@ fn briefly(out: &mut dyn Write, incidents: &[&Incident]) -> io::Result<()> {
             counted(alarms.len() - LISTED, "more incident")
         )?;
     }
+    let (settled, routine): (Vec<&Incident>, Vec<_>) =
+        routine.iter().partition(|it| it.known.is_some() || it.closed.is_some());
+    for it in settled.iter().take(LISTED) {
+        headline(out, Severity::Info, &it.summary)?;
+        paragraph(out, "        ", &it.explanation)?;
+    }
+    if settled.len() > LISTED {
+        writeln!(out, "        and {} more like these; -v shows all", settled.len() - LISTED)?;
+    }
     for note in routine.iter().take(SHOWN) {
         let records = (note.count > 1).then(|| counted(note.count, "record"));
         headline(out, Severity::Info, &format!("{}{}", note.summary, after(", ", records)))?;
@@ -250,6 +259,7 @@ pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> 
         }
         briefly(out, &uncovered)?;
     }
+    super::history::write(out, report)?;
     // With many hosts, the table of each would bury the answer.
     let views = &report.world.hosts;
     for view in views.values().filter(|_| views.len() == 1 || report.is_verbose) {

@@ -13,6 +13,7 @@ use crate::model::evidence::Problem;
 use crate::probe::host::kernel_log::{self, KernelLog};
 use crate::read::log::Item;
 use crate::read::log::follow::Follower;
+use crate::read::log::site_rules::SiteRules;
 
 pub const POLL: Duration = Duration::from_millis(100);
 /// The lines of one record are written closer together than this.
@@ -37,13 +38,13 @@ struct Stream {
 }
 
 impl Stream {
-    fn open(path: &Path) -> io::Result<Self> {
+    fn open(path: &Path, rules: &SiteRules) -> io::Result<Self> {
         let source = match path.metadata()? {
             _ if path == Path::new(kernel_log::DEVICE) => Source::Kernel(KernelLog::open()?),
             it if it.is_file() => Source::File { file: File::open(path)?, anchor: Vec::new() },
             _ => return Err(io::Error::other("only plain files and /dev/kmsg can be followed")),
         };
-        Ok(Self { source, follower: Follower::default(), last_news: Instant::now() })
+        Ok(Self { source, follower: Follower::new(rules), last_news: Instant::now() })
     }
 
     /// Returns whether there was anything new.
@@ -55,7 +56,7 @@ impl Stream {
                 let (mut there, offset) =
                     (vec![0; anchor.len()], file.stream_position()? - anchor.len() as u64);
                 if file.read_exact_at(&mut there, offset).is_err() || there != *anchor {
-                    std::mem::take(&mut self.follower).pause(emit);
+                    self.follower.restart(emit);
                     file.rewind()?;
                     anchor.clear();
                 }
@@ -86,6 +87,7 @@ impl Stream {
 pub struct Tail {
     pub name: InputName,
     path: PathBuf,
+    rules: SiteRules,
     /// The last is the file that the path names now.
     streams: Vec<Stream>,
     /// When the file had last been written at the time that it was opened.
@@ -100,11 +102,12 @@ fn modified(path: &Path) -> Option<SystemTime> {
 }
 
 impl Tail {
-    pub fn open(path: &Path) -> io::Result<Self> {
+    pub fn open(path: &Path, rules: &SiteRules) -> io::Result<Self> {
         Ok(Self {
             name: path.display().to_string().into(),
             path: path.to_owned(),
-            streams: vec![Stream::open(path)?],
+            streams: vec![Stream::open(path, rules)?],
+            rules: rules.clone(),
             modified: modified(path),
             refusal: None,
             last_complaint: None,
@@ -140,7 +143,7 @@ impl Tail {
             self.streams.last_mut().filter(|stream| stream.is_replaced_at(&self.path))
         {
             old.last_news = Instant::now();
-            match Stream::open(&self.path) {
+            match Stream::open(&self.path, &self.rules) {
                 Ok(stream) => self.streams.push(stream),
                 Err(error) => self.refusal = Some(error),
             }
@@ -167,7 +170,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("log");
         File::create(&path).unwrap();
-        let mut tail = Tail::open(&path).unwrap();
+        let mut tail = Tail::open(&path, &SiteRules::default()).unwrap();
         std::fs::rename(&path, folder.path().join("log.1")).unwrap();
         std::fs::create_dir(&path).unwrap();
         let mut problems = || tail.poll(&mut drop).map(|_| tail.take_problems()).unwrap();

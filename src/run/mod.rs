@@ -8,6 +8,7 @@ pub mod phy;
 pub mod query;
 pub mod scan;
 pub mod trace;
+pub mod verify;
 pub mod watch;
 
 use std::sync::atomic::{AtomicBool, Ordering};

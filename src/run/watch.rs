@@ -171,6 +171,7 @@ impl Watch {
         });
         self.problems.retain(|_, (time, _)| is_open((*time).into(), now));
         let mut evidence = self.base.clone();
+        evidence.today = Some(TimeZone::system().to_datetime(now).date());
         evidence.problems.extend(self.problems.values().map(|(_, problem)| problem.clone()));
         let ends = self
             .hosts

@@ -60,6 +60,12 @@ pub struct Rate {
 }
 
 impl Rate {
+    /// In Gb/s, as `ibstat` and data sheets give it.
+    pub fn nominal(self) -> f64 {
+        let (_, _, signalled, data) = SPEEDS[self.speed as usize];
+        f64::from(self.lanes) * if self.speed <= Speed::Qdr { signalled } else { data.round() }
+    }
+
     /// Data, in Mb/s.
     pub fn megabits(self) -> u64 {
         (f64::from(self.lanes) * SPEEDS[self.speed as usize].3 * 1000.0) as u64

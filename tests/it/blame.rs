@@ -176,13 +176,13 @@ fn an_overloaded_manager_is_no_broken_path() {
 }
 
 #[test]
-fn the_same_fault_on_two_days_is_two_incidents_that_say_so() {
+fn the_same_fault_on_two_days_is_one_incident_with_both_dates() {
     let log = ["Apr 02 12:00:00", "Apr 20 08:00:00"]
         .map(|time| failed(time, "IB_TIMEOUT", PORT_INFO, &["0,1,5,2"; 3]))
         .concat();
     let alarms = explain_on(&Tree::default(), &[("opensm.log", &log)], &[]).alarms();
-    assert_eq!(alarms.len(), 2);
-    assert!(alarms[0]["explanation"].as_str().unwrap().contains("2 times: on Apr 2, Apr 20"));
+    assert_eq!(alarms.len(), 1);
+    assert!(alarms[0]["explanation"].as_str().unwrap().contains("2 times: Apr 2, Apr 20"));
     assert_eq!(
         explain_on(
             &Tree::default(),

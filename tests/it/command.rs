@@ -34,7 +34,10 @@ impl Run {
 }
 
 pub fn command() -> assert_cmd::Command {
-    assert_cmd::Command::new(env!("CARGO_BIN_EXE_ibwhy"))
+    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_ibwhy"));
+    // This machine's own site file must have no say.
+    command.env("IBWHY_CONFIG", "/dev/null");
+    command
 }
 
 pub fn ibwhy(args: &[&str]) -> Run {

@@ -38,8 +38,13 @@ pub struct Lab {
 
 impl Lab {
     pub fn start(tree: &Tree) -> Self {
+        Self::of(&tree.ibnetdiscover())
+    }
+
+    /// `topology` must have the adapter that is `Tree`'s first host.
+    pub fn of(topology: &str) -> Self {
         let mut lab = Self { programs: Vec::new(), folder: tempfile::tempdir().unwrap() };
-        std::fs::write(lab.path("fabric"), tree.ibnetdiscover()).unwrap();
+        std::fs::write(lab.path("fabric"), topology).unwrap();
         std::fs::write(lab.path("opensm.conf"), "force_log_flush TRUE\n").unwrap();
         lab.spawn(
             lab.command("ibsim").env_remove("LD_PRELOAD").args(["-s", "fabric"]),
@@ -98,6 +103,7 @@ impl Lab {
             .env("IBSIM_SOCKNAME", self.folder.path().file_name().unwrap());
         command
             .env("SIM_HOST", Tree::id(1))
+            .env("IBWHY_CONFIG", "/dev/null")
             .env("OSM_CACHE_DIR", self.folder.path())
             .env("OSM_TMP_DIR", self.folder.path());
         command

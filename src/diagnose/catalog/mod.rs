@@ -6,6 +6,7 @@ pub mod causes;
 pub mod cost;
 pub mod error_rates;
 pub mod ethernet;
+pub mod expected;
 pub mod headlines;
 pub mod job;
 pub mod kind;

@@ -62,16 +62,20 @@ fn likeness<'a>(finding: &Finding<'_, 'a>) -> Likeness<'a> {
     }
 }
 
-pub fn gather<'f, 'a>(findings: Vec<Finding<'f, 'a>>) -> Vec<Group<'f, 'a>> {
+/// `known` gives a finding's entry in the site file, which must hide no other finding.
+pub fn gather<'f, 'a>(
+    findings: Vec<Finding<'f, 'a>>,
+    known: impl Fn(&Finding<'f, 'a>) -> Option<usize>,
+) -> Vec<Group<'f, 'a>> {
     let mut alike: BTreeMap<_, Vec<Finding<'f, 'a>>> = BTreeMap::new();
     for finding in findings {
         alike
-            .entry((likeness(&finding), finding.cause().map(|it| it.id)))
+            .entry((likeness(&finding), finding.cause().map(|it| it.id), known(&finding)))
             .or_default()
             .push(finding);
     }
     let mut groups = Vec::new();
-    for ((likeness, _), findings) in alike {
+    for ((likeness, ..), findings) in alike {
         let is_routine = matches!(likeness, Likeness::Trouble { severity: Severity::Info, .. });
         let timed = findings.into_iter().map(|it| (it.period().filter(|_| !is_routine), it));
         for episode in

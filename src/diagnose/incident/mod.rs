@@ -6,18 +6,22 @@ mod evidence;
 mod exhibits;
 mod group;
 mod headline;
+mod known;
 mod lines;
 mod naming;
 mod notes;
+mod occurrence;
 mod order;
 mod subject;
 
 use std::collections::BTreeSet;
 
 use self::group::{Group, is_pinpointed};
+use self::known::KnownFaults;
 use self::notes::GpuFaults;
 use self::order::Standing;
 use super::catalog::cost::MAX_TIES;
+use super::catalog::expected::{cabling, host, is_among};
 use super::catalog::kind::Nature;
 use super::finding::Finding;
 use super::observe::quality::sides::Sides;
@@ -25,8 +29,10 @@ use super::record::{InJob, Record, count};
 use super::symptom::Site;
 use super::world::World;
 use super::world::component::{Component, HostId};
+use crate::model::fabric::PortId;
 use crate::model::incident::{Anchor, Incident, Severity, Suspect};
-use crate::model::time::{Clock, Stamp};
+use crate::model::site::KnownNote;
+use crate::model::time::{Clock, Span, Stamp};
 
 /// When more adapters than this log the same trouble, its cause is likely one that they share.
 const MAX_ALIKE: usize = 8;
@@ -39,6 +45,15 @@ struct Suspects {
     notes: Vec<String>,
 }
 
+/// The cable at a switch's port, or the switch itself for port 0.
+fn at_switch_port(world: &World<'_>, port: PortId) -> Suspect {
+    match world.map.fabric.link(port) {
+        Some(link) => world.map.cable(link),
+        None if port.port == 0 => Suspect::Node { ends: [world.map.node(port.node)] },
+        None => Suspect::Port { ends: [world.map.end(port)] },
+    }
+}
+
 fn suspects<'a>(world: &'a World<'a>, group: &Group<'_, 'a>, ties: &[Component<'a>]) -> Suspects {
     let (first, mut it) = (group.first(), Suspects::default());
     let mut parts: Vec<_> =
@@ -48,9 +63,14 @@ fn suspects<'a>(world: &'a World<'a>, group: &Group<'_, 'a>, ties: &[Component<'
             blame::companion(world, first).into_iter().chain(ties.iter().copied().take(MAX_TIES));
         parts.extend(others.map(|part| (first, part)));
     }
+    let of_parts =
+        parts.into_iter().filter_map(|(it, part)| Some((it, naming::suspect(world, part)?)));
+    let at_ports = group.symptoms().filter(|it| is_among(it.kind, &cabling::AT_SWITCH_PORT));
+    let at_ports =
+        at_ports.filter_map(|it| Some((first, at_switch_port(world, it.reading.as_ref()?.port?))));
     let mut seen = BTreeSet::new();
-    for (finding, part) in parts {
-        if let Some(suspect) = naming::suspect(world, part).filter(|it| seen.insert(it.clone())) {
+    for (finding, suspect) in of_parts.chain(at_ports) {
+        if seen.insert(suspect.clone()) {
             it.keys.push(naming::key(finding, Some(&suspect)));
             it.named.push(suspect);
         }
@@ -89,6 +109,12 @@ fn span(world: &World<'_>, records: &[&Record<'_>]) -> (Option<Stamp>, Option<St
         (own, best) => (own == best).then_some(time),
     });
     (times.clone().min_by_key(position), times.max_by_key(position))
+}
+
+fn span_of(world: &World<'_>, finding: &Finding<'_, '_>) -> Option<Span> {
+    let records: Vec<_> = finding.own().flat_map(|it| it.records.iter().copied()).collect();
+    let (first, last) = span(world, &records);
+    Some(Span { first: first?, last: last? })
 }
 
 fn hosts(world: &World<'_>, group: &Group<'_, '_>, records: &[&Record<'_>]) -> Vec<String> {
@@ -148,6 +174,16 @@ fn incident<'a>(
         } else {
             Vec::new()
         },
+        known: None,
+        failures: Vec::new(),
+        closed: None,
+        occurrences: group
+            .0
+            .iter()
+            .map(|it| occurrence::of(world, it, span_of(world, it)))
+            .collect(),
+        has_ties: !ties.is_empty(),
+        is_unfit: group.symptoms().any(|it| is_among(it.kind, &host::UNFIT)),
         suspect_keys: suspects.keys,
         has_one_culprit: is_pinpointed(first),
         is_outage: naming::family(first) == "down",
@@ -163,15 +199,33 @@ fn incident<'a>(
     }
 }
 
+/// A job's failure is news, however well its cause is known.
+fn mark_known(world: &World<'_>, incident: &mut Incident, note: &KnownNote) {
+    let text = if note.holds_on(world.evidence.today) {
+        incident.known = Some(note.clone());
+        if incident.anchors.is_empty() {
+            incident.severity = Severity::Info;
+        }
+        note.to_string()
+    } else {
+        format!("The site file's entry has expired. {note}")
+    };
+    incident.explain(&text);
+}
+
 /// The incidents of `findings`, the one that should lead first.
 pub fn ranked<'a>(world: &'a World<'a>, findings: Vec<Finding<'_, 'a>>) -> Vec<Incident> {
     let gpu_faults = notes::gpu_faults(&findings);
     let sides = Sides::of(world);
-    let groups = group::gather(findings);
-    order::ranked(
-        groups
-            .iter()
-            .map(|group| (incident(world, group, &gpu_faults, &sides), Standing::of(group)))
-            .collect(),
-    )
+    let known = KnownFaults::of(world);
+    let findings = findings.into_iter().flat_map(|finding| known.split(finding)).collect();
+    let of_group = |group: &Group<'_, 'a>| {
+        let mut it = incident(world, group, &gpu_faults, &sides);
+        if let Some(index) = known.index_of(group.first()).filter(|_| it.severity > Severity::Info)
+        {
+            mark_known(world, &mut it, &known.get(index).note);
+        }
+        (it, Standing::of(group))
+    };
+    order::ranked(group::gather(findings, |it| known.index_of(it)).iter().map(of_group).collect())
 }

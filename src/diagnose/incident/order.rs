@@ -11,12 +11,10 @@ use crate::diagnose::symptom::Symptom;
 use crate::diagnose::world::timeline::{STALE, Scale};
 use crate::model::incident::{Confidence, Incident, Severity};
 use crate::model::source::Role;
-use crate::model::time::{Clock, MINUTE, Stamp};
+use crate::model::time::MINUTE;
 
 /// Incidents that ended within this time of each other are equally new.
 const SIMULTANEOUS: i64 = 30 * MINUTE;
-/// Of a part that failed more often, the later dates are only counted.
-const MAX_DATES: usize = 10;
 
 /// What ranks an incident, beyond its own fields.
 pub struct Standing {
@@ -68,36 +66,6 @@ struct Rank {
     badness: Option<Badness>,
 }
 
-/// Says of each incident when else its part failed.
-fn note_repeats(incidents: &mut [Incident]) {
-    let part = |incident: &Incident| {
-        incident.suspects.first().filter(|_| incident.has_one_culprit).cloned()
-    };
-    let mut days: BTreeMap<_, Vec<Stamp>> = BTreeMap::new();
-    for incident in incidents.iter() {
-        if let Some(part) = part(incident) {
-            days.entry(part)
-                .or_default()
-                .extend(incident.first.filter(|it| it.clock != Clock::Uptime));
-        }
-    }
-    days.values_mut().for_each(|days| days.sort());
-    for incident in incidents {
-        let Some(days) = part(incident).map(|part| &days[&part]).filter(|days| days.len() > 1)
-        else {
-            continue;
-        };
-        let (listed, more) = days.split_at(days.len().min(MAX_DATES));
-        let rest =
-            if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
-        let dates: Vec<_> =
-            listed.iter().map(|time| time.shown().strftime("%b %-d").to_string()).collect();
-        let note =
-            format!("The same part failed {} times: on {}{rest}.", days.len(), dates.join(", "));
-        incident.explanation = format!("{note} {}", incident.explanation).trim_end().to_owned();
-    }
-}
-
 pub fn ranked(mut incidents: Vec<(Incident, Standing)>) -> Vec<Incident> {
     let mut newest: BTreeMap<(Severity, bool), i64> = BTreeMap::new();
     for (incident, standing) in &incidents {
@@ -123,8 +91,5 @@ pub fn ranked(mut incidents: Vec<(Incident, Standing)>) -> Vec<Incident> {
             badness,
         })
     });
-    let mut incidents: Vec<Incident> =
-        incidents.into_iter().map(|(incident, _)| incident).collect();
-    note_repeats(&mut incidents);
-    incidents
+    incidents.into_iter().map(|(incident, _)| incident).collect()
 }

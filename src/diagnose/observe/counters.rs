@@ -8,9 +8,9 @@ use crate::diagnose::catalog::measured::{link, subnet};
 use crate::diagnose::counters::{Badness, describe};
 use crate::diagnose::symptom::{Reading, Site, Symptom};
 use crate::diagnose::world::World;
-use crate::diagnose::world::map::{LIVE, Map};
+use crate::diagnose::world::map::LIVE;
 use crate::model::counters::{Count, errors};
-use crate::model::fabric::{Port, PortId};
+use crate::model::fabric::{Fabric, Port, PortId};
 use crate::model::incident::{Observation, Severity};
 use crate::model::time::Span;
 use crate::wire::counter::Sign;
@@ -25,14 +25,29 @@ enum Verdict {
     Old,
 }
 
-fn judge(map: &Map<'_>, count: &Count<'_>) -> Verdict {
+/// The time between the two readings of a port's counters. A port that the baseline lacks, or whose
+/// counters it lacks, was only read again at once.
+fn seconds(world: &World<'_>, id: Option<PortId>) -> Option<f64> {
+    let (map, views) = (&world.map, world.evidence.fabrics.iter());
+    let Some(id) = id else { return map.seconds };
+    let of_scan = |view: &Fabric| view.port(id).and(view.scan.as_ref()?.seconds);
+    let guids = [Some(id.node), map.fabric.port(id).and_then(|port| port.guid)];
+    let has_counters = |view: &&Fabric| {
+        let mut ports = guids.iter().filter_map(|guid| view.port(PortId { node: (*guid)?, ..id }));
+        ports.any(|port| port.counters.is_some())
+    };
+    let was_read_before = views.filter(has_counters).nth(1).is_some();
+    map.latest_scans().find_map(of_scan).or(map.seconds.filter(|_| was_read_before))
+}
+
+fn judge(seconds: Option<f64>, count: &Count<'_>) -> Verdict {
     let sign = count.counter.sign;
     // A scan's second look comes at once, so a large count that stands still is not cleared.
-    let is_large = count.value >= count.counter.notable && map.seconds.is_none();
+    let is_large = count.value >= count.counter.notable && seconds.is_none();
     let is_reboot = sign == Sign::Flap
         && count.rise.is_some_and(|rise| rise < LEAST_FLAPS)
         && !count.is_stuck();
-    let is_dropping = count.has_risen() && count.counter.status.is_some() && map.seconds.is_some();
+    let is_dropping = count.has_risen() && count.counter.status.is_some() && seconds.is_some();
     match sign {
         Sign::Damage | Sign::Flap if is_large || count.matters() && !is_reboot => Verdict::Damage,
         Sign::Congestion if is_dropping => Verdict::Congestion,
@@ -48,13 +63,16 @@ fn of_port<'a>(
 ) -> Vec<Symptom<'a>> {
     let map = &world.map;
     let mut by_verdict: BTreeMap<Verdict, Vec<Count<'_>>> = BTreeMap::new();
-    for count in port.counters.iter().flat_map(|now| errors(now, port.counters_before.as_ref())) {
-        by_verdict.entry(judge(map, &count)).or_default().push(count);
+    let before = port.counters_before.as_ref();
+    let counts = port.counters.as_ref().map(|now| errors(now, before)).unwrap_or_default();
+    let seconds = if counts.is_empty() { None } else { seconds(world, id) };
+    for count in counts {
+        by_verdict.entry(judge(seconds, &count)).or_default().push(count);
     }
     let source = id.and_then(|id| map.counted_in.get(&id)).filter(|(input, _)| *input != LIVE);
     let line = |count: &Count<'_>| Observation {
         file: source.map(|(input, _)| (*input).to_owned()),
-        ..describe(count, &place(), map.seconds).into()
+        ..describe(count, &place(), seconds).into()
     };
     let symptom = |(verdict, mut counts): (Verdict, Vec<Count<'_>>)| {
         counts.sort_by_key(|count| Reverse(Badness::of(count)));

@@ -74,7 +74,7 @@ fn reasons_for_more(map: &Map<'_>, link: Link, rate: Rate, usual: &UsualRates) -
 pub fn symptoms<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
     let map = &world.map;
     let mut symptoms: Vec<_> = map.changes.gone.iter().map(|link| gone(world, *link)).collect();
-    let (usual, has_failure) = (UsualRates::of(map), world.evidence.log.records() > 0);
+    let usual = UsualRates::of(map);
     for link in map.fabric.links().filter(|link| !map.changes.gone.contains(link)) {
         let port = map.oriented(link)[0];
         let mut states = link.ends().into_iter().filter_map(|end| map.fabric.port(end)?.state);
@@ -102,12 +102,8 @@ pub fn symptoms<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
                 count: 1,
                 ..Reading::of(format!("{} runs at {rate}; {guess}", map.cable(link)))
             };
-            // Whoever brings a failure asks about that, and such a link has long been so.
-            symptoms.push(if has_failure {
-                incidental(world, link::SEEMS_SLOW, Severity::Info, Some(port), reading)
-            } else {
-                faulty(world, link::SLOW, port, reading)
-            });
+            // It becomes a fault if the logs show no failure.
+            symptoms.push(incidental(world, link::SEEMS_SLOW, Severity::Info, Some(port), reading));
         }
     }
     symptoms

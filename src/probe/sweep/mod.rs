@@ -20,6 +20,7 @@ use super::Transport;
 use super::destination::Destination;
 use super::exchange::{Exchange, Reply, Request};
 use crate::model::fabric::{Fabric, Link, PortId, PortState, Probes, Scan};
+use crate::model::verification::Crossings;
 use crate::wire::id::{DrPath, Guid};
 use crate::wire::mad::codes::AttrId;
 use crate::wire::mad::get::{Address, Get, MKey};
@@ -32,9 +33,10 @@ const MAX_FAILURES: usize = 20;
 /// A node that has answered once is worth this many times the retries.
 const PERSISTENCE: u32 = 4;
 
-/// A link's test ends after its first requests if it has lost this many, as each loss holds its
+/// A link's test ends after a batch of requests if it has lost this many, as each loss holds its
 /// node for a whole timeout.
 const FIRST_TEST_REQUESTS: usize = 40;
+const LATER_TEST_REQUESTS: usize = 200;
 const ENOUGH_LOSSES: usize = 10;
 
 /// The M_Keys of ports.
@@ -194,22 +196,37 @@ impl<'a, T: Transport> Sweep<'a, T> {
         exits.min_by_key(|exit| self.paths.cost(exit.node))
     }
 
-    /// Sends `times` requests across each of `links`, and as many that stop just short of it.
-    pub fn test(&mut self, links: &[Link], times: usize) -> io::Result<()> {
-        for link in links {
-            self.paths.plan(&self.fabric, Some(*link));
-            let Some(exit) = self.near_end(*link) else { continue };
-            let pair = [self.get_across(exit), self.get(exit, NODE_INFO.id, 0)];
-            let pairs = |times| -> Vec<Request> {
-                std::iter::repeat_n(pair.clone(), times).flatten().flatten().collect()
-            };
-            let replies = self.probe(&pairs(times.min(FIRST_TEST_REQUESTS)))?;
-            let across = replies.iter().step_by(pair.len());
-            if across.filter(|reply| **reply == Reply::TimedOut).count() < ENOUGH_LOSSES {
-                self.probe(&pairs(times.saturating_sub(FIRST_TEST_REQUESTS)))?;
+    /// Sends `times` requests across `link`, and as many that stop just short of it, and adds
+    /// how they fared to `crossings`.
+    pub fn test_link(
+        &mut self,
+        link: Link,
+        times: usize,
+        crossings: &mut Crossings,
+    ) -> io::Result<()> {
+        self.paths.plan(&self.fabric, Some(link));
+        let Some(exit) = self.near_end(link) else { return Ok(()) };
+        let Some(pair) = self.get_across(exit).zip(self.get(exit, NODE_INFO.id, 0)) else {
+            return Ok(());
+        };
+        let mut left = times;
+        while left > 0 && crossings.lost < ENOUGH_LOSSES {
+            let batch =
+                left.min(if left == times { FIRST_TEST_REQUESTS } else { LATER_TEST_REQUESTS });
+            let requests = std::iter::repeat_n(<[Request; 2]>::from(pair.clone()), batch).flatten();
+            for [across, before] in self.probe(&Vec::from_iter(requests))?.as_chunks().0 {
+                crossings.sent += usize::from(*across != Reply::Cancelled);
+                crossings.lost += usize::from(*across == Reply::TimedOut);
+                crossings.lost_before += usize::from(*before == Reply::TimedOut);
             }
+            left -= batch;
         }
         Ok(())
+    }
+
+    /// The same for each of `links`.
+    pub fn test(&mut self, links: &[Link], times: usize) -> io::Result<()> {
+        links.iter().try_for_each(|link| self.test_link(*link, times, &mut Crossings::default()))
     }
 
     /// Sends `times` requests across each of `links`.

@@ -45,6 +45,10 @@ impl<T: Transport> Sweep<'_, T> {
     }
 
     pub fn read_phy(&mut self) -> io::Result<()> {
+        self.read_phy_of(|_| true)
+    }
+
+    pub fn read_phy_of(&mut self, is_wanted: impl Fn(PortId) -> bool) -> io::Result<()> {
         let (is_routed, sharing) = (self.can_send_by_lid(), self.nodes_with_shared_lids());
         let nodes: Vec<Guid> = self.fabric.nodes.keys().copied().collect();
         for batch in nodes.chunks(BATCH) {
@@ -52,6 +56,10 @@ impl<T: Transport> Sweep<'_, T> {
                 .iter()
                 .flat_map(|guid| self.devices(*guid, is_routed && !sharing.contains(guid)))
                 .collect();
+            for Device { node, ports, .. } in &mut devices {
+                ports.retain(|port| is_wanted(PortId::new(*node, port.number)));
+            }
+            devices.retain(|device| !device.ports.is_empty());
             phy::read(self.exchange, &mut devices)?;
             for device in devices {
                 for read in device.ports {

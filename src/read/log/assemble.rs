@@ -225,7 +225,7 @@ impl Assembler {
     /// Takes a fragment that is an item as it stands.
     fn add_whole(&mut self, line: u64, fragment: Fragment) {
         match fragment {
-            Fragment::Relayed(item) => self.queue.waiting.push_back(Waiting::Done(item)),
+            Fragment::Whole(item) => self.queue.waiting.push_back(Waiting::Done(item)),
             Fragment::Fact(fact) => {
                 fact.host.iter().for_each(|host| self.hosts.add(host));
                 if self.facts.len() < MAX_FACTS && !fact.claim.is_of_course() {

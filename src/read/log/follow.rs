@@ -8,6 +8,7 @@ use super::fragment::Fragments;
 use super::item::Item;
 use super::progress::ProgressWatch;
 use super::scan::Scanner;
+use super::site_rules::SiteRules;
 use super::traceback::Tracebacks;
 use crate::read::line::{AHEAD, BEHIND, count_lines};
 
@@ -22,12 +23,23 @@ pub struct Follower {
     is_skipping: bool,
     long_line: Option<u64>,
     scanner: Scanner,
+    rules: SiteRules,
     tracebacks: Tracebacks,
     progress: ProgressWatch,
     assembler: Assembler,
 }
 
 impl Follower {
+    pub fn new(rules: &SiteRules) -> Self {
+        Self { rules: rules.clone(), ..Self::default() }
+    }
+
+    /// Passes on what waits, and takes what follows for a new log.
+    pub fn restart(&mut self, emit: &mut dyn FnMut(Item)) {
+        self.pause(emit);
+        *self = Self::new(&self.rules);
+    }
+
     fn read_up_to(&mut self, end: usize, emit: &mut dyn FnMut(Item)) {
         let chunk = Chunk::of(
             self.text[..self.waiting.end].to_vec(),
@@ -36,6 +48,7 @@ impl Follower {
         );
         let mut fragments = Fragments::default();
         self.scanner.scan(&chunk, &mut fragments);
+        self.rules.apply(&chunk, &mut fragments);
         self.tracebacks.read(&chunk, &mut fragments);
         self.progress.read(&chunk, &mut fragments);
         self.assembler.add_all(&mut fragments, emit);

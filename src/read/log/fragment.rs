@@ -38,7 +38,8 @@ pub enum Fragment {
     LastRow(LastRow),
     Fact(Fact),
     Unknown(String),
-    Relayed(Box<Item>),
+    /// An event line of ibwhy's, or a site's own message.
+    Whole(Box<Item>),
 }
 
 /// Fragments in order, each with the number of its line.

@@ -23,6 +23,7 @@ mod row;
 mod sample;
 mod scan;
 pub(super) mod secret;
+pub mod site_rules;
 mod touching;
 mod traceback;
 
@@ -46,6 +47,7 @@ use self::known::Recognition;
 use self::progress::ProgressWatch;
 use self::scan::Scanner;
 pub use self::secret::masked;
+use self::site_rules::SiteRules;
 use self::traceback::Tracebacks;
 use crate::model::InputName;
 use crate::model::evidence::{Evidence, InputFormat};
@@ -79,6 +81,7 @@ struct Job {
     fragments: Fragments,
     /// Whether its input has yet to show a known program.
     seeks_mark: bool,
+    rules: SiteRules,
     reply: Sender<Scanned>,
 }
 
@@ -95,16 +98,17 @@ enum Pending {
 
 impl Job {
     fn run(self, scanner: &mut Scanner) {
-        let Self { chunk, mut fragments, seeks_mark, reply } = self;
+        let Self { chunk, mut fragments, seeks_mark, rules, reply } = self;
         let has_mark = seeks_mark && known::has_mark(&chunk);
         scanner.scan(&chunk, &mut fragments);
+        rules.apply(&chunk, &mut fragments);
         // The reader holds the other end until it has the reply.
         let _ = reply.send(Scanned { chunk, fragments, has_mark });
     }
 }
 
 impl Scanned {
-    fn read_tools(&mut self, input: &InputName, tools: &mut Tools<'_>) {
+    fn read_tools(&mut self, input: &InputName, tools: &mut Tools<'_>, rules: &SiteRules) {
         let Self { chunk, fragments, has_mark } = self;
         if chunk.is_first() {
             tools.begin(input);
@@ -117,6 +121,7 @@ impl Scanned {
             *has_mark = *has_mark && known::has_mark(chunk);
             // A used scanner would leave out the facts that it has already told.
             Scanner::default().scan(chunk, fragments);
+            rules.apply(chunk, fragments);
         }
         tools.evidence().own_lines += fragments.own_lines;
         if fragments.own_lines > 0 {
@@ -142,6 +147,7 @@ pub struct LogReader<'a> {
     known_input: usize,
     scanner: Scanner,
     tools: Tools<'a>,
+    pub rules: SiteRules,
     pub inputs: usize,
     is_stopped: bool,
     pub lines: u64,
@@ -180,6 +186,7 @@ impl<'a> LogReader<'a> {
                 known_input: 0,
                 scanner: Scanner::default(),
                 tools: Tools::new(evidence),
+                rules: SiteRules::default(),
                 inputs: 0,
                 is_stopped: false,
                 lines: 0,
@@ -230,7 +237,7 @@ impl<'a> LogReader<'a> {
                 }
                 Pending::Chunk(_, reply) => {
                     let mut scanned = reply.recv().expect("a worker answers every job");
-                    scanned.read_tools(name, &mut self.tools);
+                    scanned.read_tools(name, &mut self.tools, &self.rules);
                     let Scanned { chunk, mut fragments, has_mark } = scanned;
                     self.recognition.is_log |= has_mark;
                     self.recognition.see(&chunk);
@@ -269,7 +276,8 @@ impl<'a> LogReader<'a> {
             (chunk.input, chunk.is_last) = (self.inputs, chunker.is_over);
             let (reply, answer) = bounded(1);
             let fragments = self.spare_fragments.pop().unwrap_or_default();
-            let job = Job { chunk, fragments, seeks_mark: self.known_input != self.inputs, reply };
+            let (seeks_mark, rules) = (self.known_input != self.inputs, self.rules.clone());
+            let job = Job { chunk, fragments, seeks_mark, rules, reply };
             // When the helpers are busy, this thread scans too, while the chunk is in its cache.
             if let Err(refused) = self.jobs.try_send(job) {
                 refused.into_inner().run(&mut self.scanner);

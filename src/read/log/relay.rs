@@ -62,5 +62,5 @@ pub fn read(text: &[u8]) -> Option<Option<Fragment>> {
         Content::Unknown { line, not_understood } => Item::Unknown { line, text: not_understood },
     };
     let item = super::sample::masked_again(item);
-    Some(Some(Fragment::Relayed(Box::new(Item::Relayed(file, Box::new(item))))))
+    Some(Some(Fragment::Whole(Box::new(Item::Relayed(file, Box::new(item))))))
 }

@@ -1,6 +1,7 @@
 //! One self-contained page. Every value goes through maud, which escapes it.
 
 mod cqe;
+mod history;
 mod job;
 mod picture;
 mod timeline;
@@ -113,6 +114,7 @@ pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> 
                 (job::verdicts(&report.jobs))
                 @for it in detailed { (incident(report, it)) }
                 @if !others.is_empty() { (in_brief(others)) }
+                (history::of(&report.world, &report.history))
                 footer {
                     p { (text(&what_was_read(report))) " Made by ibwhy " (env!("CARGO_PKG_VERSION")) "." }
                     @if unknown > 0 { p { "Not understood: " (counted(unknown, "line")) " that may tell of RDMA errors." } }

@@ -9,3 +9,4 @@ pub mod network;
 pub mod peer;
 pub mod program;
 pub mod setting;
+pub mod site;

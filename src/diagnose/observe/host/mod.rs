@@ -2,6 +2,7 @@
 
 mod check;
 mod counts;
+mod expected;
 mod odd;
 mod ports;
 mod settings;
@@ -32,5 +33,10 @@ pub fn symptoms<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
         }
     }
     found.extend(odd::among(world.hosts.values()));
-    found.into_iter().map(|(target, found)| target.symptom(world, found)).collect()
+    let deviations = expected::symptoms(world, &mut found);
+    found
+        .into_iter()
+        .map(|(target, found)| target.symptom(world, found))
+        .chain(deviations)
+        .collect()
 }

@@ -102,7 +102,13 @@ impl<'a> Map<'a> {
             });
             match view.peer(near) {
                 None if is_down => drop(self.changes.gone.insert(link)),
-                Some(peer) if peer != far => drop(self.changes.moved.insert(near, far)),
+                Some(peer) if peer != far => {
+                    self.changes.gone.remove(&link);
+                    // A cable that is back where it first was has not moved.
+                    if *self.changes.moved.entry(near).or_insert(far) == peer {
+                        self.changes.moved.remove(&near);
+                    }
+                }
                 _ => drop(self.changes.gone.remove(&link)),
             }
             let rates = self

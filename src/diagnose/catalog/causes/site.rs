@@ -1,0 +1,24 @@
+//! Causes of a cluster not being as it should be.
+
+use crate::diagnose::catalog::cause::{Cause, Scope};
+use crate::model::incident::CauseClass::{Adapter, Config};
+
+pub const MISSING_ADAPTER: Cause = Cause {
+    id: "missing-adapter",
+    class: Adapter,
+    scope: Scope::Adapter,
+    summary: "The adapter is off the PCIe bus, or its driver did not start it",
+    check: "ibv_devices; lspci | grep -Ei 'infiniband|ethernet|fabric'",
+    variants: &[],
+    advice: "Run it on that host. If lspci lacks the adapter, power-cycle the host, then reseat the card. If not, the kernel's log says why the driver gave up.",
+};
+
+pub const MISCABLED: Cause = Cause {
+    id: "miscabled",
+    class: Config,
+    scope: Scope::Usage,
+    summary: "Cables are plugged into the wrong ports, or hosts have each other's names",
+    check: "iblinkinfo -G {guid}",
+    variants: &[],
+    advice: "Move them as the evidence says. If they are meant to be so, list them under [[cables]] in the site file.",
+};
