@@ -30,14 +30,14 @@ pub mod host {
 pub mod cabling {
     use super::*;
 
-    pub const UNLINKED: Kind = kind("an adapter has no link in the fabric", "", CABLE_OR_ADAPTER).of(Down);
-    pub const ABSENT: Kind = kind("the host has no link in the fabric", "", &[likely(&HOST_REBOOTED), possible(&BAD_CABLE)]).of(Down);
+    pub const UNLINKED: Kind = kind("an adapter has no link in the fabric", "", &[likely(&MISSING_LINK), possible(&MISSING_ADAPTER)]).of(Down);
+    pub const ABSENT: Kind = kind("the host has no link in the fabric", "", &[likely(&HOST_REBOOTED), possible(&MISSING_LINK)]).of(Down);
     pub const GAP: Kind = kind("a row of hosts has a gap at {switch port}", "", &[]).of(Background).otherwise(&HOST_REBOOTED);
     pub const RAILS_SWAPPED: Kind = kind("adapters are cabled to each other's rails", "", WIRING);
     pub const HOSTS_SWAPPED: Kind = kind("hosts are cabled to each other's switch ports", "", WIRING);
     pub const MISPLACED: Kind = kind("an adapter is cabled to the wrong switch port", "", WIRING);
     pub const WRONG_PEER: Kind = kind("the cabling differs from the site file at {switch port}", "", WIRING);
-    pub const NO_UPLINK: Kind = kind("a link between switches is missing at {place}", "", CABLE).of(Down);
+    pub const NO_UPLINK: Kind = kind("a link between switches is missing at {place}", "", &[likely(&MISSING_LINK)]).of(Down);
 
     /// These lie at a switch's port, which may have no link for the solver to blame.
     pub const AT_SWITCH_PORT: [Kind; 2] = [WRONG_PEER, NO_UPLINK];

@@ -82,12 +82,8 @@ impl<'a> Check<'_, 'a> {
             return poor.into_iter().map(|slot| self.ports.short(slot, &self.reason())).collect();
         }
         let names = fold(good.iter().map(|slot| slot.device).filter(|name| !name.is_empty()));
-        let has = format!(
-            "It has {}{}",
-            good.len(),
-            after(": ", Some(names).filter(|it| !it.is_empty()))
-        );
-        let lines = [format!("{has}, and {}", self.reason())].into_iter();
+        let names = if names.is_empty() { names } else { format!(" ({names})") };
+        let lines = [format!("It has {}{names}, and {}", good.len(), self.reason())].into_iter();
         let text = Vec::from_iter(lines.chain(poor.iter().map(|slot| slot.state()))).join("; ");
         let kind = if poor.is_empty() { host::MISSING } else { host::FEW_PORTS };
         vec![self.ports.deviation(None, kind, text)]

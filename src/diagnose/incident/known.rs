@@ -26,14 +26,23 @@ impl<'a> KnownFaults<'a> {
         Self { world, parts }
     }
 
-    /// Those of both ends of the link at `port`. Port 0 stands for its switch.
+    /// Those of both ends of the link that is or should be at `port`. Port 0 stands for its switch.
     fn names_at(&self, port: PortId) -> Vec<PartName> {
         let Some(parts) = &self.parts else { return Vec::new() };
         if port.port == 0 && self.world.map.ethernet.at(port).is_none() {
             return parts.node_names(port.node).iter().map(|it| PartName::new(it)).collect();
         }
-        let ends = [Some(port), self.world.map.fabric.peer(port)].into_iter().flatten();
-        ends.flat_map(|end| parts.port_names(end)).collect()
+        let mut names = parts.port_names(port);
+        match self.world.map.fabric.peer(port) {
+            Some(far) => names.extend(parts.port_names(far)),
+            None => {
+                let mut cables = self.world.evidence.site.cables.iter();
+                let planned =
+                    cables.find(|it| names.iter().any(|name| name.is(&it.from) || name.is(&it.to)));
+                names.extend(planned.into_iter().flat_map(|it| [it.from.clone(), it.to.clone()]));
+            }
+        }
+        names
     }
 
     /// Those of a host, and of its adapter however that is spelled.

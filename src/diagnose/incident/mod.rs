@@ -158,9 +158,15 @@ fn incident<'a>(
     let is_event = matches!(first.lead().kind.nature, Nature::Death | Nature::Down);
     let account = evidence::of(world, group);
     let (began, ended) = span(world, &records);
+    let mut summary = headline::of(world, group, &ties, &suspects.named);
+    if let [only] = &suspects.named[..]
+        && is_among(first.lead().kind, &cabling::AT_SWITCH_PORT)
+    {
+        summary += &format!(": {only}");
+    }
     Incident {
         severity,
-        summary: headline::of(world, group, &ties, &suspects.named),
+        summary,
         key: suspects.keys.first().cloned().unwrap_or_else(|| naming::key(first, None)),
         explanation: [notes::of(world, group, gpu_faults), suspects.notes].concat().join(" "),
         confidence: blame::confidence(world, first),

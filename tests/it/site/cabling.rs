@@ -1,6 +1,6 @@
 //! Topologies against the site file, and against the order that most cables keep.
 
-use super::inputs::{alarms, explain, explain_as, words};
+use super::inputs::{alarms, explain, explain_as, ibstat, words};
 use crate::command::ibwhy_on;
 use crate::rack::Rack;
 
@@ -9,7 +9,7 @@ pub fn plan() -> String {
 }
 
 pub const FIVE_FAULTS: [&str; 5] = [
-    "A link between switches is missing at 1 place",
+    "A link between switches is missing at 1 place: leaf4:15",
     "Cable leaf3:7 <-> gpu07 mlx5_2:1 runs at only 1xHDR",
     "gpu09 mlx5_[0-1]: adapters are cabled to each other's rails",
     "gpu11 mlx5_1: an adapter has no link in the fabric",
@@ -98,5 +98,15 @@ fn hosts_and_rails_of_other_subnets_are_not_blamed_or_cleared() {
     for site in [&*HOSTS.replace("12]", "64]"), &HOSTS.replace("= 4", "= 8"), elsewhere] {
         let run = explain_as("text", site, &[&Rack::default().ibnetdiscover()]);
         assert!(run.status == 0 && words(&run).contains("Cannot tell"), "{site}{run:?}");
+    }
+}
+
+#[test]
+fn a_dead_link_that_its_host_shows_too_is_one_incident() {
+    let topology = Rack::default().unplug((2, 11)).ibnetdiscover();
+    let listing = ibstat("gpu11", &["MT4123 200", "MT4123 0", "MT4123 200", "MT4123 200"]);
+    for site in ["", HOSTS, &plan()] {
+        let alarms = alarms(&explain(site, &[&topology, &listing]));
+        assert!(matches!(&alarms[..], [only] if only.starts_with("gpu11 mlx5_1")), "{alarms:?}");
     }
 }

@@ -55,6 +55,7 @@ fn like_faults_of_other_parts_still_alarm() {
     );
     let topology = Rack::default().unplug((4, 15)).ibnetdiscover();
     assert_eq!(explain(&known("leaf4:15"), &[&topology]).status, 0);
+    assert_eq!(explain(&(super::cabling::plan() + &known("spine2:7")), &[&topology]).status, 0);
     let both = Rack::default().unplug((4, 15)).unplug((4, 16)).unplug((1, 13)).ibnetdiscover();
     let run = explain(&(super::cabling::plan() + &known("leaf4:15")), &[&both]);
     assert_eq!(alarms(&run), ["A link between switches is missing at 2 places"]);

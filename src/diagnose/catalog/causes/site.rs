@@ -1,7 +1,7 @@
 //! Causes of a cluster not being as it should be.
 
 use crate::diagnose::catalog::cause::{Cause, Scope};
-use crate::model::incident::CauseClass::{Adapter, Config};
+use crate::model::incident::CauseClass::{Adapter, Config, Fabric};
 
 pub const MISSING_ADAPTER: Cause = Cause {
     id: "missing-adapter",
@@ -11,6 +11,16 @@ pub const MISSING_ADAPTER: Cause = Cause {
     check: "ibv_devices; lspci | grep -Ei 'infiniband|ethernet|fabric'",
     variants: &[],
     advice: "Run it on that host. If lspci lacks the adapter, power-cycle the host, then reseat the card. If not, the kernel's log says why the driver gave up.",
+};
+
+pub const MISSING_LINK: Cause = Cause {
+    id: "missing-link",
+    class: Fabric,
+    scope: Scope::Link,
+    summary: "The cable is not plugged in or has failed, or a port is switched off",
+    check: "iblinkinfo -G {guid}",
+    variants: &[],
+    advice: "If the switch's port is disabled, enable it. If it is polling, reseat both ends, then swap the cable.",
 };
 
 pub const MISCABLED: Cause = Cause {
