@@ -87,6 +87,9 @@ pub enum Topic {
     /// A switch's watchdog found a queue that its neighbour kept paused.
     PauseStorm,
     PauseStormOver,
+    /// A module receives less light than its own limit.
+    LowLight,
+    LowLightOver,
     LinkDegraded,
     CableUnplugged,
     ModuleFault,
@@ -229,9 +232,8 @@ impl Topic {
             | Disconnected | Rendezvous | ListenFailed | PeerMismatch | BadMessage
             | Reconnecting => Kind::CmError,
             LinkDown | PortInactive | LinkUp | LinkDegraded | CableUnplugged | ModuleFault
-            | ModulePower | ModuleHeat | PortClosed | PauseStorm | PauseStormOver => {
-                Kind::LinkEvent
-            }
+            | ModulePower | ModuleHeat | PortClosed | PauseStorm | PauseStormOver | LowLight
+            | LowLightOver => Kind::LinkEvent,
             CommandRefused | CommandTimeout | FirmwareFault | FirmwareWarning | HardwareError
             | ProbeFailed | ModuleMismatch | SlotLost | SlotPower | Overheating
             | TransmitTimeout | DriverTimeout | DriverError | DriverCrash | DeviceRemoved => {

@@ -1,6 +1,6 @@
 //! The kinds of symptom that logs show.
 
-use super::causes::link::{HOT_MODULE, PORT_DISABLED};
+use super::causes::link::{HOT_MODULE, PORT_DISABLED, WEAK_SIGNAL};
 use super::causes::{
     benign::*, function::*, hardware::*, network::*, peer::*, program::*, setting::*,
 };
@@ -92,7 +92,9 @@ pub fn of_topic(topic: Topic) -> Kind {
         LinkDown => kind("a link went down", "", LINK_LOST).of(Down).otherwise(&UNUSED_PORT),
         LinkUp => kind("a link came up", "", rows![likely(&BAD_CABLE)]),
         PortClosed => kind("a port was switched off by command", "", rows![likely(&BAD_CABLE)]).of(Down).otherwise(&PORT_DISABLED).finer(&PORT_DISABLED),
-        PauseStorm => super::ethernet::STORM,
+        LowLight => super::measured::quality::DIM.finer(&WEAK_SIGNAL),
+        LowLightOver => kind("enough light arrives again", "", &[]),
+        PauseStorm => super::ethernet::LOGGED_STORM,
         PauseStormOver => kind("a pause storm ended", "", &[]),
         LinkDegraded => kind("a link lost lanes", "It still works, at a lower rate.", rows![likely(&SLOW_LINK), possible(&BAD_CABLE)]).of(Slow),
         CableUnplugged => kind("a cable is unplugged", "", rows![likely(&BAD_CABLE)]).of(Down).otherwise(&UNUSED_PORT),

@@ -57,6 +57,7 @@ pub fn alone(signature: &Signature) -> Severity {
             | LinkUp
             | PortClosed
             | PauseStormOver
+            | LowLightOver
             | SlotPower
             | DeviceUnused
             | SendOnlyJoinFailed

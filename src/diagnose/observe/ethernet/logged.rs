@@ -16,7 +16,7 @@ use crate::diagnose::observe::host::IDLE_TOLERANCE;
 use crate::diagnose::record::Record;
 use crate::diagnose::symptom::{Reading, Site, Symptom, Testimony};
 use crate::diagnose::world::World;
-use crate::diagnose::world::ethernet::Port;
+use crate::diagnose::world::ethernet::{Port, logging_switch};
 use crate::model::incident::Severity::{Error, Info, Warning};
 use crate::model::source::Source;
 use crate::model::time::{HOUR, MINUTE, Span};
@@ -33,12 +33,16 @@ type Records<'a> = Vec<&'a Record<'a>>;
 pub fn port_of(world: &World<'_>, record: &Record<'_>) -> Option<usize> {
     let it = Some(record.signature)
         .filter(|it| it.source == Source::EthernetSwitch && it.topic != Topic::Notice)?;
-    let switch = it.host.as_deref().map_or(record.input(), |it| world.map.host_names.host(it));
-    world.map.ethernet.named(switch)?.by_name.get(it.device.as_deref()?).copied()
+    let switch = logging_switch(it.host.as_deref(), record.input(), &world.map.host_names);
+    world.map.ethernet.named(&switch)?.by_name.get(it.device.as_deref()?).copied()
 }
 
 fn is(topic: Topic) -> impl Fn(&&Record<'_>) -> bool {
     move |record| record.signature.topic == topic
+}
+
+fn count(records: &Records<'_>, topic: Topic) -> u64 {
+    records.iter().copied().filter(is(topic)).map(|it| it.tally.count).sum()
 }
 
 fn routine(records: Records<'_>) -> Symptom<'_> {
@@ -92,8 +96,7 @@ fn changes<'a>(
         return routine(records);
     };
     let closed = end(Topic::PortClosed);
-    let count =
-        |topic| records.iter().copied().filter(is(topic)).map(|it| it.tally.count).sum::<u64>();
+    let count = |topic| count(&records, topic);
     let is_back = match up.and_then(|up| up.period.zip(down.period)) {
         Some((up, down)) => up.last >= down.last,
         None => up.is_some() && count(Topic::LinkUp) >= count(Topic::LinkDown),
@@ -129,6 +132,18 @@ fn changes<'a>(
         tolerance: (severity == Info).then_some(IDLE_TOLERANCE),
         testimony: if severity == Info { Testimony::IfTimed } else { Testimony::Firm },
         ..Symptom::logged(kind, site, records)
+    }
+}
+
+/// A module warns whenever its far end restarts, and then clears the warning.
+fn low_light<'a>(scene: Scene<'a>, port: &'a Port<'a>, mut records: Records<'a>) -> Symptom<'a> {
+    records.sort_by_key(|it| it.signature.topic != Topic::LowLight);
+    if count(&records, Topic::LowLight) <= count(&records, Topic::LowLightOver) {
+        return routine(records);
+    }
+    Symptom {
+        severity: Warning,
+        ..Symptom::logged(logged::of(records[0].signature), scene.site(port), records)
     }
 }
 
@@ -171,10 +186,14 @@ pub fn symptoms<'a>(world: &'a World<'a>, records: &'a [Record<'a>]) -> Vec<Symp
     let (scene, mut symptoms) = (Scene::of(world), Vec::new());
     let (mut by_link, mut stormed, mut over) =
         (BTreeMap::<usize, Records<'a>>::new(), Vec::new(), Vec::new());
+    let mut by_module = BTreeMap::<usize, Records<'a>>::new();
     for (port, record) in records.iter().filter_map(|it| Some((port_of(world, it)?, it))) {
         match record.signature.topic {
             Topic::PauseStorm => stormed.push((port, record)),
             Topic::PauseStormOver => over.push(record),
+            Topic::LowLight | Topic::LowLightOver => {
+                by_module.entry(port).or_default().push(record)
+            }
             _ => by_link
                 .entry(scene.network.ports[port].far.unwrap_or(port).min(port))
                 .or_default()
@@ -192,6 +211,9 @@ pub fn symptoms<'a>(world: &'a World<'a>, records: &'a [Record<'a>]) -> Vec<Symp
     for stretch in episode::split(stormed, |(_, it)| it.period, (STORM_GAP, i64::MAX)) {
         symptoms.extend(watchdogs(scene, stretch));
     }
+    symptoms.extend(
+        by_module.into_iter().map(|(port, it)| low_light(scene, &scene.network.ports[port], it)),
+    );
     symptoms.extend((!over.is_empty()).then(|| routine(over)));
     symptoms
 }

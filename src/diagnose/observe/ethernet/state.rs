@@ -94,6 +94,7 @@ fn down<'a>(
     let was_up =
         || port.readings.iter().any(|it| it.is_up == Some(true) && it.source.host.is_none());
     let is_meant_up = port.far.is_some()
+        || scene.network.is_one_idle_module()
         || was_up() && (scene.network.is_on_switch(port) || port.device.is_some());
     if lines.is_empty() || !is_meant_up {
         return None;

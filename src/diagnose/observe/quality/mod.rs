@@ -73,6 +73,7 @@ fn unlinked<'a>(
     let (kind, severity) = match verdict.kind.nature {
         _ if verdict.kind.id() == port::IDLE.id() => return None,
         _ if verdict.kind.id() == CLOSED.id() => (Kind { explains: &[], ..CLOSED }, Severity::Info),
+        Nature::Down if world.map.ethernet.is_one_idle_module() => (verdict.kind, verdict.severity),
         Nature::Down => (UNLINKED, Severity::Info),
         Nature::Background => (Kind { explains: &[], ..verdict.kind }, Severity::Info),
         _ => (verdict.kind, verdict.severity),

@@ -35,6 +35,19 @@ pub struct Network<'a> {
     pub(super) by_id: FxHashMap<PortId, usize>,
 }
 
+/// A log that names no switch goes by its path, as a listing does.
+pub fn logging_switch<'a>(
+    host: Option<&'a str>,
+    input: &'a str,
+    names: &Names<'a>,
+) -> Cow<'a, str> {
+    match host {
+        Some(host) => names.host(host).into(),
+        None if input.contains('/') => input.into(),
+        None => format!("./{input}").into(),
+    }
+}
+
 impl<'a> Network<'a> {
     pub fn of(evidence: &'a Evidence, names: &Names<'a>) -> Self {
         let known = |name: &'a str| if name.contains('/') { name } else { names.host(name) };
@@ -66,13 +79,13 @@ impl<'a> Network<'a> {
         for (key, tally) in evidence.log.unordered() {
             let it = &key.signature;
             if it.source == Program::EthernetSwitch && it.topic != Topic::Notice {
-                let switch = it.host.as_deref().map_or(&*tally.sample.input, |it| names.host(it));
+                let switch = logging_switch(it.host.as_deref(), &tally.sample.input, names);
                 logged.extend(it.device.as_deref().map(|port| (switch, port)));
             }
         }
         logged.sort_unstable();
         for (switch, port) in logged {
-            let node = self.node(switch.into());
+            let node = self.node(switch);
             self.nodes[node].is_switch = true;
             self.port(node, port);
         }
@@ -108,6 +121,29 @@ impl<'a> Network<'a> {
 
     pub fn node_with(&self, port: &Port<'_>) -> &Node<'a> {
         &self.nodes[port.node]
+    }
+
+    /// Whether all that was handed over is the ports of one module, none of them up. Of many ports
+    /// some are spare, but these were asked for because they are meant to be up.
+    pub fn is_one_idle_module(&self) -> bool {
+        let module = |port: &Port<'a>| {
+            port.name
+                .rsplit_once('/')
+                .filter(|(it, _)| it.contains('/'))
+                .map(|(it, _)| it.to_owned())
+        };
+        let Some(first) =
+            self.ports.first().filter(|it| self.nodes.len() == 1 && self.is_on_switch(it))
+        else {
+            return false;
+        };
+        let is_one = self.ports.len() == 1
+            || module(first).is_some() && self.ports.iter().all(|it| module(it) == module(first));
+        is_one
+            && self
+                .ports
+                .iter()
+                .all(|it| it.is_up() != Some(true) && it.latest(|it| it.is_enabled) != Some(false))
     }
 
     pub fn is_on_switch(&self, port: &Port<'_>) -> bool {

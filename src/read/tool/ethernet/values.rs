@@ -78,9 +78,13 @@ pub fn is_a_day_or_more(age: &str) -> bool {
     !age.starts_with('0') && unit.len() < age.len() && unit.starts_with(['d', 'w', 'y'])
 }
 
-/// The number in `3` or `UC3`. Multicast queues carry no RoCE.
+/// The number in `3`, `UC3` or `TC3`. Multicast queues carry no RoCE.
 pub fn priority(text: &str) -> Option<u8> {
-    text.trim_start_matches("UC").parse().ok().filter(|it| *it < Priorities::COUNT)
+    text.trim_start_matches("UC")
+        .trim_start_matches("TC")
+        .parse()
+        .ok()
+        .filter(|it| *it < Priorities::COUNT)
 }
 
 /// Of `3,4`, `3-4` or `34`.

@@ -11,7 +11,7 @@ use crate::wire::interface::System;
 pub const LAYOUTS: Layouts = Layouts {
     system: Some(System::Eos),
     hints: &[
-        "neighbor device id", " lldp neighbors:", "line protocol is ", "symbol~rx~runts", "rxpfc~txpfc", "priorities~active", "(celsius)~(", "(dbm)~(dbm)", "txq~counter/pkts",
+        "neighbor device id", " lldp neighbors:", "line protocol is ", "symbol~rx~runts", "rxpfc~txpfc", "priorities~active", "(celsius)~(", "(dbm)~(dbm)", "txq~counter/pkts", "droppkts~dropoctets",
         "\"lldpneighbors\"", "\"lineprotocolstatus\"", "\"interfacecounters\"", "\"interfaceerrorcounters\"", "\"interfacestatuses\"", "\"inucastpkts\"",
         "\"outdiscards\"", "\"rxpower\":~",
     ],
@@ -44,6 +44,9 @@ pub const LAYOUTS: Layouts = Layouts {
             T("{} packets output, {} bytes", &[Count(TxPackets, "packets output"), Count(TxBytes, "bytes output")]),
             T("*{} giants", &[Count(Oversize, "giants")]), T("*{} CRC", &[Count(Fcs, "CRC")]), T("*{} symbol", &[Count(Uncorrected, "symbol")]),
             T("*{} input discards", &[Count(RxDrops, "input discards")]), T("*{} output discards", &[Count(TxDrops, "output discards")]),
+        ]),
+        list(&["Egress Traffic Pkts Octets DropPkts", "Port Class$"], &[
+            T("{} {} {} {} {} {}$", &[Port, Priority, Count(TxPackets, "Pkts of TC#"), Ignored, Count(PriorityDrops, "DropPkts of TC#"), Ignored]),
         ]),
         list(&["Port Enabled Priorities Active"], &[T("{} Yes {} Yes", &[Port, Lossless]), T("{} No {..}", &[Port, NoLossless])]),
     ],

@@ -11,7 +11,7 @@ pub const LAYOUTS: Layouts = Layouts {
     hints: &[
         "broadcast,multicast", "<loopback,up", " proto kernel", "default via ", " scope link ", "from all lookup", ".arp_ignore", ".arp_filter",
         "priority trust state", "pfc configuration:", "prio-pfc 0:", "port 1 ==> ", "\"operstate\"", "\"prefsrc\": ", "\"prefsrc\":\"",
-        "\"lladdr\": \"", "\",\"lladdr\":", "\"src\": \"all\"", "\"src\":\"all\"",
+        "valid_lft forever", "127.0.0.1/8", "\"dst\":\"default", "\"dst\": \"default", "\"lladdr\": \"", "\",\"lladdr\":", "\"src\": \"all\"", "\"src\":\"all\"",
     ],
     tables: &[],
     blocks: &[
@@ -33,6 +33,8 @@ pub const LAYOUTS: Layouts = Layouts {
             T("nexthop via {..} dev {}", &[Ignored, Interface]),
             T("{} proto {}", &[Destination, Ignored]),
         ], &[T("*table {}", &[RouteTable])]),
+        block(&[T("{}: {} inet {} {..}valid_lft", &[Ignored, Interface, Address, Ignored])], &[]),
+        list(&["lo UNKNOWN 127.0.0.1/8"], &[T("{} UP {}", &[Interface, Address])]),
         block(&[T("{}: from {} {..}lookup", &[Ignored, RuleSource, Ignored])], &[]),
         block(&[
             T("net.ipv4.conf.{}.arp_ignore = {}", &[Interface, StrictArp]),
