@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::group::Group;
 use super::lines;
+use crate::diagnose::catalog::causes::ethernet::PAUSE_STORM;
 use crate::diagnose::catalog::kind::Nature;
 use crate::diagnose::catalog::measured::link;
 use crate::diagnose::counters::{self, Badness};
@@ -34,6 +35,7 @@ fn failed_pairs(group: &Group<'_, '_>) -> Option<Observation> {
             || finding.fault.and_then(|it| it.offer(*index)).is_some_and(|it| it.is_on_known_path)
     };
     let how = match finding.symptoms.iter().all(is_exact) {
+        _ if finding.cause() == Some(&PAUSE_STORM) => "each can take a path that it holds up",
         true => "all their routes cross it",
         false => "each can take a path through it",
     };

@@ -85,10 +85,14 @@ fn suspects<'a>(world: &'a World<'a>, group: &Group<'_, 'a>, ties: &[Component<'
         return Suspects { notes: vec![note], ..Suspects::default() };
     }
     if !ties.is_empty() {
-        it.notes.push(
-            "The evidence cannot tell these parts apart; `ibwhy scan` with the same inputs can."
-                .to_owned(),
-        );
+        let is_ethernet = |part: &Component<'_>| {
+            world.ports_of(*part).iter().any(|it| world.map.is_ethernet(it.node))
+        };
+        let remedy = match ties.iter().any(is_ethernet) {
+            true => "two readings of their switches' counters",
+            false => "`ibwhy scan` with the same inputs",
+        };
+        it.notes.push(format!("The evidence cannot tell these parts apart; {remedy} can."));
     }
     if ties.len() > MAX_TIES {
         it.notes.push(format!("The likeliest {MAX_TIES} of the others are listed."));

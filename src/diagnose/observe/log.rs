@@ -88,7 +88,7 @@ fn symptom<'a>(
         _ => Site::At(own),
     };
     if let Site::Between(own, Some(peer)) = &site {
-        tags.set(Tag::InfiniBand, own.is_placed && peer.is_placed);
+        tags.set(Tag::InfiniBand, !is_roce && own.is_placed && peer.is_placed);
     }
     let has_recovered =
         kind.nature == Nature::Down && tagger.has_recovered(records[records.len() - 1]);

@@ -111,11 +111,10 @@ fn alternatives(map: &Map<'_>, from: PortId, goal: &Goal) -> Option<Alternatives
 }
 
 fn errors(map: &Map<'_>, id: PortId) -> Option<Counters> {
-    if let Some(port) =
-        map.ethernet.at(id).filter(|it| it.readings.iter().any(|it| !it.counts.is_empty()))
-    {
+    if let Some(port) = map.ethernet.at(id) {
         let counts =
             [Fcs, InErrors, Uncorrected, Oversize, RxDrops, TxDrops].map(|it| port.count(it));
+        counts.iter().flatten().next()?;
         let counted = counts.into_iter().flatten().filter(|it| it.count.value > 0);
         return Some(counted.map(|it| (it.name().into(), it.count.value)).collect());
     }

@@ -80,9 +80,9 @@ impl Namer<'_> {
         let by_name = || parts.find_map(|part| name_within(part, is_known)).map(str::to_owned);
         of_archive(path).or_else(by_name).or_else(|| {
             let folder = path.rsplit('/').nth(1).filter(|it| node_name::is_switch(it));
-            let file = path.rsplit('/').next().and_then(|it| it.split(['.', '_']).next());
-            let switch =
-                file.filter(|it| node_name::is_switch(it) || node_name::is_certain(it)).or(folder);
+            let words = || path.rsplit('/').take(1).flat_map(|it| it.split(['.', '_']));
+            let first = words().next().filter(|it| node_name::is_certain(it));
+            let switch = words().find(|it| node_name::is_switch(it)).or(first).or(folder);
             let switch = switch.filter(|name| !neighbours(listing).any(|it| it == *name));
             switch.map(str::to_owned).or_else(|| Some(self.files.owner(path, self.census)?.into()))
         })
