@@ -12,7 +12,7 @@ use crate::tree::Tree;
 const RULES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/alerts.yml");
 
 /// Starts the exporter, and returns it with its address.
-fn serve(command: &mut Command, args: &str) -> (Running, String) {
+pub fn serve(command: &mut Command, args: &str) -> (Running, String) {
     let mut server = Running(
         command
             .args(["serve", "--listen", "127.0.0.1:0"])
@@ -28,7 +28,7 @@ fn serve(command: &mut Command, args: &str) -> (Running, String) {
     (server, address.unwrap())
 }
 
-fn send(address: &str, request: &str) -> Option<String> {
+pub fn send(address: &str, request: &str) -> Option<String> {
     let (mut stream, mut reply) = (TcpStream::connect(address).ok()?, String::new());
     stream
         .write_all(request.as_bytes())
@@ -37,10 +37,28 @@ fn send(address: &str, request: &str) -> Option<String> {
         .map(|_| reply)
 }
 
-fn await_page(address: &str, path: &str, text: &str) -> String {
+pub fn await_page(address: &str, path: &str, text: &str) -> String {
     wait_for(text, || {
         send(address, &format!("GET {path} HTTP/1.0\r\n\r\n")).filter(|page| page.contains(text))
     })
+}
+
+/// Starts a Prometheus that scrapes `targets` and has the alert rules, and returns it with its address.
+pub fn prometheus(files: &Files, targets: &[&str]) -> (Running, String) {
+    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let config = serde_json::json!({
+        "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
+        "rule_files": [RULES],
+        "scrape_configs": [{"job_name": "ibwhy", "static_configs": [{"targets": targets}]}],
+    });
+    files.write("prometheus.yml", config.to_string());
+    let server = Command::new("prometheus")
+        .current_dir(&files.0)
+        .args(["--config.file=prometheus.yml", "--storage.tsdb.path=data"])
+        .arg(format!("--web.listen-address={address}"))
+        .stderr(Stdio::null())
+        .spawn();
+    (Running(server.unwrap()), address)
 }
 
 #[test]
@@ -143,24 +161,7 @@ fn an_injected_fault_fires_the_alert_that_names_the_cable() {
     );
     await_page(&address, "/metrics", "ibwhy_fabric_parts{kind=\"link\"} 24");
 
-    let prometheus = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-    let scrape = format!(
-        "scrape_configs: [{{job_name: ibwhy, static_configs: [{{targets: ['{address}']}}]}}]"
-    );
-    files.write("prometheus.yml", format!("global: {{scrape_interval: 1s, evaluation_interval: 1s}}\nrule_files: [{RULES}]\n{scrape}\n"));
-    let options = [
-        "--config.file=prometheus.yml",
-        "--storage.tsdb.path=data",
-        &format!("--web.listen-address={prometheus}"),
-    ];
-    let _prometheus = Running(
-        Command::new("prometheus")
-            .current_dir(&files.0)
-            .args(options)
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap(),
-    );
+    let (_prometheus, prometheus) = prometheus(&files, &[&address]);
     lab.console(&format!("Unlink \"{}\"[6]", Tree::id(23)));
     files.write("n\"1\\/class/infiniband/mlx5_1/ports/1/state", "2: INIT");
     let alerts = await_page(&prometheus, "/api/v1/alerts", "leaf3:6");
