@@ -1,5 +1,7 @@
 //! A real kernel with Soft-RoCE, under QEMU.
 
+mod fabric;
+
 use std::process::Command;
 
 use serde_json::Value;
@@ -21,14 +23,15 @@ fn real_failures_are_reported_with_the_counters_that_moved() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/kernel/run");
     assert!(
         Command::new(script)
-            .args([env!("CARGO_BIN_EXE_ibwhy"), &unit_tests()])
+            .arg("host")
             .arg(results.path())
+            .args([env!("CARGO_BIN_EXE_ibwhy"), &unit_tests()])
             .status()
             .unwrap()
             .success()
     );
     let read = |name: &str| std::fs::read_to_string(results.path().join(name)).unwrap_or_default();
-    let printed = read("console") + &read("guest.out");
+    let printed = read("host.console") + &read("host.out");
     assert!(printed.contains("test result: ok. 1 passed"), "{printed}");
 
     let report: Value = serde_json::from_str(&read("report.json")).expect(&printed);
