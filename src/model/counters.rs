@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use super::Name;
 use crate::wire::counter::Counter;
 
+/// One reboot of either end takes a link down fewer times than this.
+pub const LEAST_FLAPS: u64 = 3;
+
 /// Raw values, by the names that their source gave them.
 pub type Counters = BTreeMap<Name, u64>;
 

@@ -1,6 +1,7 @@
 //! Everything that was read, as a bounded summary.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -10,9 +11,11 @@ use super::ethernet::Listing;
 use super::fabric::{Fabric, Reading};
 use super::flight::FlightDump;
 use super::host::Host;
+use super::job_adapters::JobAdapters;
 use super::job_log::JobLogs;
 use super::log::LogEvidence;
 use super::omission::{Omission, OmissionKind};
+use super::site::SiteFile;
 use super::{InputName, Name};
 use crate::wire::id::Guid;
 use crate::wire::number::{counted, grouped};
@@ -47,6 +50,7 @@ pub enum InputFormat {
 pub struct Evidence {
     pub(crate) log: LogEvidence,
     pub(crate) job_logs: JobLogs,
+    pub(crate) job_adapters: JobAdapters,
     pub(crate) accounts: Vec<Account>,
     pub(crate) fabrics: Vec<Fabric>,
     pub(crate) hosts: Vec<(InputName, Host)>,
@@ -61,7 +65,7 @@ pub struct Evidence {
     pub(crate) names: BTreeMap<Guid, Name>,
     /// The subnet manager's node, as the user gave it.
     pub(crate) manager: Option<String>,
-    pub(crate) site: std::sync::Arc<super::site::SiteFile>,
+    pub(crate) site: Arc<SiteFile>,
     /// The day of the report, as a diagnosis has no clock.
     pub(crate) today: Option<jiff::civil::Date>,
     /// How many records lay outside the time that was asked for.
@@ -138,6 +142,8 @@ impl Evidence {
                 format!("Too many ranks: did not keep their hosts in the files up to {last}.");
             add(OmissionKind::OverLimit, 1, text);
         }
+        let text = "Too many jobs: did not compare the adapters of all their hosts.".to_owned();
+        add(OmissionKind::OverLimit, self.job_adapters.has_overflowed.into(), text);
         for (count, what) in [(self.log.repeats, "record"), (self.repeated_listings, "listing")] {
             let text = format!("Passed over {} given more than once.", counted(count, what));
             add(OmissionKind::Repeated, count, text);

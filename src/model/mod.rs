@@ -14,6 +14,7 @@ pub mod history;
 pub mod host;
 pub mod incident;
 pub mod job;
+pub mod job_adapters;
 pub mod job_log;
 pub mod log;
 pub mod logged_link;

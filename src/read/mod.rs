@@ -133,6 +133,8 @@ impl Reading<'_> {
         });
         evidence.flight_dumps = dumps.sorted();
         (evidence.files, evidence.lines) = (files + evidence.flight_dumps.len() as u64, lines);
+        let is_in_time = |time: Option<_>| time.is_none_or(|time| self.window.holds(time));
+        evidence.job_adapters.lists.retain(|(_, list), _| is_in_time(list.time));
         evidence.out_of_time = out_of_time;
         evidence.problems.extend(problems);
         evidence.problems.sort();

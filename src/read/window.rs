@@ -117,4 +117,9 @@ impl Window {
             _ => true,
         }
     }
+
+    /// Whether `time`, as printed, is within the bounds.
+    pub fn holds(&self, time: Stamp) -> bool {
+        self.bounds.as_ref().is_none_or(|bounds| bounds.hold(self.resolve(time)))
+    }
 }

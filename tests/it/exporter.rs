@@ -62,6 +62,21 @@ pub fn prometheus(files: &Files, targets: &[&str]) -> (Running, String) {
 }
 
 #[test]
+fn it_reads_a_sites_messages_and_pages_for_no_known_fault() {
+    let site = "[[expect]]\nports = 3\n[[known]]\npart = 'n7:mlx5_1'\nreason = 'r'\nuntil = 2999-01-01\n[[rule]]\nprogram = 'p'\ntext = 'cq err wc={status}'\nexample = 'cq err wc=12'";
+    let down = ["mlx5_1/ports/1/state", "mlx5_2/ports/1/state"].map(|file| (file, "1: DOWN"));
+    let files = crate::host::host_with(&down);
+    files.write("site", site);
+    files.write("log", "cq err wc=10\n");
+    let (_server, address) = serve(
+        Command::new(env!("CARGO_BIN_EXE_ibwhy")).current_dir(&files.0),
+        "--sysfs n7 --interval 0.05 --log log --config site",
+    );
+    let page = await_page(&address, "/metrics", "status=\"10\",severity=\"error\"} 1");
+    assert!(page.contains("adapter/n7:mlx5_2/down") && !page.contains("n7:mlx5_1/"), "{page}");
+}
+
+#[test]
 fn it_survives_bad_clients_stays_flat_and_stops_on_sigterm() {
     let files = Files::of(&[("log", "")]);
     healthy(&files, "n1");

@@ -21,6 +21,7 @@ pub mod host {
     pub const MTU: Kind = kind("the MTU is not the expected one", "", &[likely(&MTU_MISMATCH)]);
     /// Several ports may be spares, so this drains no host.
     pub const SOME_DOWN: Kind = kind("ports are down, though most like them are active", "", CABLE).of(Down);
+    pub const LEFT_OUT: Kind = kind("the job runs without an adapter that its other hosts use", "The slowest host sets the pace of every collective.", &[likely(&ADAPTER_LEFT_OUT), possible(&BAD_CABLE), possible(&MISSING_ADAPTER)]).of(Slow);
 
     /// A host that shows one of these is not fit for jobs.
     pub const UNFIT: [Kind; 7] = [PORT_DOWN, SLOW, MISSING, FEW_PORTS, FIRMWARE, PCIE, MTU];

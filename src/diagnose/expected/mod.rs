@@ -3,6 +3,7 @@
 
 mod cabling;
 pub mod deviation;
+mod jobs;
 mod layout;
 mod majority;
 mod plan;
@@ -37,7 +38,7 @@ fn guesses<'a>(topology: &Topology<'a>, planned: &Planned) -> Vec<Symptom<'a>> {
     observers.into_iter().flat_map(|observer| observer(topology, planned)).collect()
 }
 
-/// Adds how the topology differs. Whoever brings a failure asks about that, so beside one, what
+/// Adds how the jobs and the topology differ. Whoever brings a failure asks about that, so beside one, what
 /// only the majority suggests is a note: it has likely long been so.
 pub fn add_to<'a>(world: &'a World<'a>, symptoms: &mut Vec<Symptom<'a>>, has_failure: bool) {
     for symptom in symptoms.iter_mut().filter(|it| it.kind.id() == link::SEEMS_SLOW.id()) {
@@ -49,6 +50,7 @@ pub fn add_to<'a>(world: &'a World<'a>, symptoms: &mut Vec<Symptom<'a>>, has_fai
             *symptom = Symptom { reading: symptom.reading.take(), ..slow };
         }
     }
+    symptoms.extend(jobs::symptoms(world));
     let Some(topology) = Topology::of(world) else { return };
     let (of_plan, planned) = plan::symptoms(&topology);
     // The plan says where a cable belongs, wherever it was in the baseline.

@@ -16,7 +16,9 @@ pub struct Check<'c, 'a> {
     pub entry: &'a Expectation,
     pub ports: &'c HostPorts<'a>,
     /// The adapters that likely make up the entry's `ports`, where it does not name them.
-    pub likely: BTreeSet<&'a str>,
+    likely: BTreeSet<&'a str>,
+    /// The adapters that the site file lists as faulty, and that the host lacks.
+    known_absent: Vec<&'a str>,
 }
 
 fn goes_by(slot: &Slot<'_>, name: &str) -> bool {
@@ -80,6 +82,10 @@ impl<'a> Check<'_, 'a> {
         poor.retain(|slot| good.is_empty() || good.iter().any(|it| it.model() == slot.model()));
         if poor.len() == lack {
             return poor.into_iter().map(|slot| self.ports.short(slot, &self.reason())).collect();
+        }
+        // A known fault may be of a spare adapter, so it accounts for no port that is seen to be down.
+        if poor.is_empty() && self.known_absent.len() == lack {
+            return self.lacking(self.known_absent.iter().copied());
         }
         let names = fold(good.iter().map(|slot| slot.device).filter(|name| !name.is_empty()));
         let names = if names.is_empty() { names } else { format!(" ({names})") };
@@ -173,9 +179,14 @@ pub fn checks<'c, 'a>(world: &'a World<'a>, hosts: &'c [HostPorts<'a>]) -> Vec<C
         let covered: Vec<_> = hosts.iter().filter(|it| entry.covers(it.host)).collect();
         let usual = usual_devices(&covered, entry.rate);
         for ports in covered {
-            let mut likely: BTreeSet<&str> = usual.keys().copied().collect();
-            likely.extend(known_devices(world, ports.host));
-            checks.push(Check { entry, ports, likely });
+            let mut known_absent = known_devices(world, ports.host);
+            known_absent.retain(|device| !ports.has(device));
+            checks.push(Check {
+                entry,
+                ports,
+                likely: usual.keys().copied().collect(),
+                known_absent,
+            });
         }
     }
     checks

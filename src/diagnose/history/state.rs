@@ -1,12 +1,9 @@
 //! What one dated reading shows of a part.
 
-use crate::model::counters::{Counters, errors};
+use crate::model::counters::{Counters, LEAST_FLAPS, errors};
 use crate::model::quality::Quality;
 use crate::model::time::Stamp;
 use crate::wire::counter::Sign;
-
-/// One reboot of either end takes a link down fewer times than this.
-const LEAST_FLAPS: u64 = 3;
 
 /// How a link's counters moved since the reading before.
 #[derive(Clone, Copy, Default)]

@@ -9,14 +9,12 @@ use crate::diagnose::counters::{Badness, describe};
 use crate::diagnose::symptom::{Reading, Site, Symptom};
 use crate::diagnose::world::World;
 use crate::diagnose::world::map::LIVE;
+pub use crate::model::counters::LEAST_FLAPS;
 use crate::model::counters::{Count, errors};
 use crate::model::fabric::{Fabric, Port, PortId};
 use crate::model::incident::{Observation, Severity};
 use crate::model::time::Span;
 use crate::wire::counter::Sign;
-
-/// One reboot of either end takes a link down fewer times than this.
-pub const LEAST_FLAPS: u64 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Verdict {

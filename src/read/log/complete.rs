@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 
+use super::adapters;
 use super::fragment::{Fragment, Fragments, Part};
 use super::glean::glean;
 use super::grammar::MAX_RECORD;
@@ -91,6 +92,7 @@ pub fn complete(
     (rule.afterwards)(draft);
 
     if let Meaning::Facts(claims) = rule.meaning {
+        out.adapters.extend(adapters::listed(region, draft).map(|list| (out.line, list)));
         let facts = claims(draft).into_iter().map(|claim| Fact { host: draft.host.clone(), claim });
         return facts.for_each(|fact| out.push(Fragment::Fact(fact)));
     }

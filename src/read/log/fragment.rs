@@ -4,6 +4,7 @@ use super::item::Item;
 use super::row::Row;
 use crate::model::Name;
 use crate::model::fact::Fact;
+use crate::model::job_adapters::AdapterList;
 use crate::model::time::Stamp;
 use crate::read::pattern::draft::Draft;
 use crate::read::pattern::rule::Rule;
@@ -48,6 +49,7 @@ pub struct Fragments {
     /// The line that is being read.
     pub line: u64,
     pub all: Vec<(u64, Fragment)>,
+    pub adapters: Vec<(u64, AdapterList)>,
     pub sightings: Vec<Sighting>,
     /// Offsets within the lines of tracebacks, in order.
     pub frames: Vec<usize>,

@@ -1,6 +1,7 @@
 //! Logs into records. The calling thread cuts streams into chunks, workers turn chunks into
 //! fragments, and the calling thread joins those in order.
 
+mod adapters;
 mod assemble;
 mod chunk;
 mod complete;
@@ -239,6 +240,9 @@ impl<'a> LogReader<'a> {
                     let mut scanned = reply.recv().expect("a worker answers every job");
                     scanned.read_tools(name, &mut self.tools, &self.rules);
                     let Scanned { chunk, mut fragments, has_mark } = scanned;
+                    for (line, list) in fragments.adapters.drain(..) {
+                        self.tools.evidence().job_adapters.add(name, line, list);
+                    }
                     self.recognition.is_log |= has_mark;
                     self.recognition.see(&chunk);
                     let input = chunk.input;

@@ -93,6 +93,7 @@ impl Scanner {
         let text = chunk.text();
         let (mut counted, mut read_up_to) = (chunk.own.start, chunk.own.start);
         fragments.all.clear();
+        fragments.adapters.clear();
         (fragments.line, fragments.own_lines) = (chunk.first_line, 0);
         // A hit also makes its neighbours worth reading, and may itself lie in another chunk.
         let first = Line::around(text, chunk.own.start).previous();

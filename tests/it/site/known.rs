@@ -81,6 +81,15 @@ fn an_adapter_that_is_known_to_be_out_accounts_for_one_missing_port() {
 }
 
 #[test]
+fn a_known_spare_port_does_not_account_for_a_rail_that_is_down() {
+    let site = format!("[[expect]]\nports = 3\n{}", known("gpu02:mlx5_3"));
+    for spare in ["MT4125 0", "MT4129 0", "-"] {
+        let listing = ibstat("gpu02", &["MT4129 400", "MT4129 0", "MT4129 400", spare]);
+        assert_eq!(explain(&site, &[&listing]).status, 1, "{spare}");
+    }
+}
+
+#[test]
 fn a_job_that_a_known_cable_kills_is_still_an_error() {
     let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/bad-cable");
     let files = Files::of(&[("s", &known("leaf2:5"))]);

@@ -13,6 +13,16 @@ pub const MISSING_ADAPTER: Cause = Cause {
     advice: "Run it on that host. If lspci lacks the adapter, power-cycle the host, then reseat the card. If not, the kernel's log says why the driver gave up.",
 };
 
+pub const ADAPTER_LEFT_OUT: Cause = Cause {
+    id: "adapter-left-out",
+    class: Adapter,
+    scope: Scope::Host,
+    summary: "The adapter was down or missing when the job began, or the job was not given it",
+    check: "ssh {peer} ibwhy host",
+    variants: &[],
+    advice: "If the adapter is there and active, compare NCCL_IB_HCA and the container's devices with another host's.",
+};
+
 pub const MISSING_LINK: Cause = Cause {
     id: "missing-link",
     class: Fabric,
