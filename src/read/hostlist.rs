@@ -4,12 +4,17 @@ use nodeset::NodeSet;
 
 use crate::wire::number::grouped;
 
+/// `nodeset` recurses for each pair, on the stack.
+const MAX_PARENTHESES: usize = 32;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("it names more than {} hosts", grouped(*.0))]
     TooMany(u64),
     #[error("groups are not looked up; expand them with nodeset -f")]
     Group,
+    #[error("it has more than {MAX_PARENTHESES} pairs of parentheses")]
+    TooDeep,
     #[error("it names no host")]
     Empty,
     #[error(transparent)]
@@ -45,6 +50,8 @@ fn upper_bound(list: &str) -> u64 {
 pub fn parse(list: &str, max_hosts: u64) -> Result<NodeSet, Error> {
     if list.contains('@') {
         return Err(Error::Group);
+    } else if list.matches('(').count() > MAX_PARENTHESES {
+        return Err(Error::TooDeep);
     } else if upper_bound(list) > max_hosts {
         return Err(Error::TooMany(max_hosts));
     }
@@ -61,6 +68,11 @@ mod tests {
         for list in ["a", "n[01-16]", "r[1-3]n[1-4,7]-ib,login-1 x[2,4]", "1-5", "gpu-[1-2]-7"] {
             assert_eq!(upper_bound(list), parse(list, 100).unwrap().len() as u64, "{list}");
         }
+    }
+
+    #[test]
+    fn a_deep_list_is_refused_before_it_overflows_the_stack() {
+        assert!(matches!(parse(&"(a,".repeat(100_000), u64::MAX), Err(Error::TooDeep)));
     }
 
     #[test]

@@ -93,7 +93,7 @@ impl SiteRule {
                 "at most {MAX_WORD_FIELDS} fields may be words or text, and {MAX_SKIPS} of them {{..}}"
             ));
         }
-        let template = Template::new(text);
+        let template = Template::new(text).with_whole_words();
         let words = || template.literals().flat_map(|it| it.split(|byte| *byte == b' '));
         let key = words().max_by_key(|word| word.len()).unwrap_or_default().to_vec();
         if key.len() < LEAST_WORD_BYTES || words().flatten().count() < LEAST_FIXED_BYTES {

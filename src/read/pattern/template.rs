@@ -38,6 +38,8 @@ enum Piece {
     Literal(Literal),
     Separator,
     Field(Field, u32),
+    /// The next byte is not one of these.
+    Boundary(fn(u8) -> bool),
 }
 
 pub struct Template {
@@ -135,6 +137,8 @@ fn run<'a>(pieces: &[Piece], text: &'a [u8], draft: &mut Draft) -> Option<&'a [u
             cursor.take_while(|byte| byte <= b' ' || b":=.(".contains(&byte));
             return run(rest, cursor.0, draft);
         }
+        Piece::Boundary(is_part) if text.first().is_some_and(|byte| is_part(*byte)) => return None,
+        Piece::Boundary(_) => return run(rest, text, draft),
         Piece::Field(field, radix) => (*field, *radix),
     };
     let near = &text[..text.len().min(REACH)];
@@ -197,6 +201,20 @@ impl Template {
             pieces.extend(literal(rest));
         }
         Self { pieces, key: OnceLock::new(), sketch: OnceLock::new() }
+    }
+
+    /// Makes a word that stands before a space a whole word. Else each field tries every length, and
+    /// several of them take minutes on one long word.
+    pub fn with_whole_words(mut self) -> Self {
+        for index in (1..self.pieces.len()).rev() {
+            if let [Piece::Field(Field::Run(is_part, _), _), Piece::Literal(next)] =
+                &self.pieces[index - 1..=index]
+                && next.text.starts_with(b" ")
+            {
+                self.pieces.insert(index, Piece::Boundary(*is_part));
+            }
+        }
+        self
     }
 
     /// The texts that a match can start with.
@@ -301,6 +319,13 @@ mod tests {
     #[test]
     fn a_name_gives_back_what_the_rest_needs() {
         assert_eq!(read("{host}.{pid}", "n2.example.77").unwrap().host.unwrap(), "n2.example");
+    }
+
+    #[test]
+    fn whole_words_give_nothing_back() {
+        let template = Template::new("to {peer} {device} down").with_whole_words();
+        let matches = |text: &str| template.find(text.as_bytes(), &mut Draft::default()).is_some();
+        assert!(matches("to oss07 mlx5_0 down") && !matches("to oss07 down"));
     }
 
     #[test]

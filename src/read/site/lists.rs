@@ -41,7 +41,7 @@ impl Lists {
         match hostlist::parse(list, MAX_NAMES - self.expanded) {
             Ok(names) => Ok(names.iter().collect()),
             Err(hostlist::Error::TooMany(_)) => Err(too_many()),
-            Err(error) => Err(format!("'{list}' is no list such as gpu[001-256]: {error}")),
+            Err(error) => Err(format!("'{list:.80}' is no list such as gpu[001-256]: {error}")),
         }
     }
 
