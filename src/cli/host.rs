@@ -11,6 +11,7 @@ use super::{Outcome, output};
 use crate::diagnose::world::map::LIVE;
 use crate::model::host::Host;
 use crate::model::incident::{CauseClass, Incident, Severity};
+use crate::model::omission::OmissionKind;
 use crate::model::stored::Entry;
 use crate::probe::host::kernel_log;
 use crate::report::terminal::printable;
@@ -97,12 +98,20 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
         metrics.save(|out| report::metrics::write_report(out, &Report::of(&evidence)))
     });
     let outcome = if args.drain_reason {
-        let incidents = crate::diagnose(&evidence);
-        let reason = incidents.iter().find(calls_for_draining);
+        let report = Report::of(&evidence);
+        let reason = report.incidents.iter().find(calls_for_draining);
         output::print(|out| {
             reason.map_or(Ok(()), |incident| writeln!(out, "{}", printable(&incident.summary)))
         })?;
-        reason.map_or(Outcome::Clean, |_| Outcome::Findings)
+        let unchecked = report.left_out.iter().find(|it| it.kind == OmissionKind::Unchecked);
+        match (reason, unchecked) {
+            (Some(_), _) => Outcome::Findings,
+            (None, Some(omission)) => {
+                output::complain(&printable(&omission.text));
+                Outcome::Failed
+            }
+            (None, None) => Outcome::Clean,
+        }
     } else {
         args.report.print(&evidence)?
     };

@@ -8,6 +8,7 @@ use super::catalog::job::Failure;
 use super::catalog::severity::{self, BOOT};
 use super::catalog::stage::Stage;
 use super::world::World;
+use super::world::benchmarks::Run;
 use super::world::component::{HostId, JobId};
 use super::world::timeline::Period;
 use crate::model::event::Signature;
@@ -48,6 +49,8 @@ pub struct Record<'a> {
     pub severity: Severity,
     /// Whether routine records came at a rate that is no longer routine.
     pub is_flood: bool,
+    /// Whether its host is known from the run of a benchmark that it is in.
+    is_of_run: bool,
     pub job: JobId,
     pub in_job: InJob,
 }
@@ -109,6 +112,7 @@ impl<'a> Record<'a> {
             period: tally.span.map(|span| world.timeline.period(span, owner)),
             severity: severity::alone(signature),
             is_flood: key.is_flood && !signature.is_lead() && signature.topic != Topic::Notice,
+            is_of_run: false,
             job: JobId::default(),
             in_job: InJob::None,
         }
@@ -124,6 +128,7 @@ impl<'a> Record<'a> {
         match self.in_job {
             // The job's other lines tell whose failure it is.
             InJob::First(..) => named,
+            _ if self.is_of_run => named,
             _ => self.signature.host.as_deref().map(|printed| named.unwrap_or(printed)),
         }
     }
@@ -221,11 +226,32 @@ fn of_spare_ports(records: &[Record<'_>]) -> Vec<usize> {
     spare
 }
 
+/// perftest's errors name neither end, and the header of its run does. Buffers may put that below them.
+fn place_in_run<'a>(record: &mut Record<'a>, failed: &[Run<'a>]) {
+    let (input, line) = (record.input(), record.tally.sample.instance.line);
+    let start = failed.partition_point(|it| *it.benchmark.input < *input);
+    let runs = failed[start..].iter().take_while(|it| *it.benchmark.input == *input);
+    let is_of_one = record.tally.count == 1 || runs.clone().nth(1).is_none();
+    let nearest = runs.min_by_key(|it| it.benchmark.line.abs_diff(line)).filter(|_| is_of_one);
+    let Some([own, peer]) = nearest.map(|it| &it.members[..]) else { return };
+    if let Some(own) =
+        own.filter(|it| matches!(it.host, HostId::Named(_)) && record.signature.host.is_none())
+    {
+        (record.host, record.is_of_run) = (own.host, true);
+    }
+    record.device = record.device.or(own.and_then(|it| it.device));
+    record.peer = record.peer.or(peer.map(|it| it.host));
+}
+
 /// The records of all logs, by time.
 pub fn all<'a>(world: &'a World<'a>) -> Vec<Record<'a>> {
-    let mut records = Vec::new();
+    let (mut records, mut failed) = (Vec::new(), world.runs());
+    failed.retain(|it| it.benchmark.is_perftest && it.benchmark.result.is_none());
     for (index, (key, tally)) in world.evidence.log.groups().into_iter().enumerate() {
         let mut record = Record::new(world, index, key, tally);
+        if matches!(record.signature.source, Source::Perftest | Source::RdmaTools) {
+            place_in_run(&mut record, &failed);
+        }
         if severity::is_usual_at_boot(record.signature) && record.is_at_boot(world) {
             record.severity = Severity::Info;
         } else if severity::shows_broken_gpu(record.signature) && !record.is_past(world) {

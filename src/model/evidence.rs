@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::account::Account;
 use super::alert::Alert;
+use super::benchmark::Benchmark;
 use super::ethernet::Listing;
 use super::fabric::{Fabric, Reading};
 use super::flight::FlightDump;
@@ -52,6 +53,7 @@ pub struct Evidence {
     pub(crate) job_logs: JobLogs,
     pub(crate) job_adapters: JobAdapters,
     pub(crate) accounts: Vec<Account>,
+    pub(crate) benchmarks: Vec<Benchmark>,
     pub(crate) fabrics: Vec<Fabric>,
     pub(crate) hosts: Vec<(InputName, Host)>,
     pub(crate) readings: Vec<Reading>,

@@ -40,6 +40,10 @@ pub enum Claim {
     LogEnd { time: Stamp },
     /// The job's buffers are on a GPU.
     GpuMemory,
+    /// Whether the host's adapters write to its GPUs directly, as NCCL says of a connection.
+    GpuDirect { is_on: bool },
+    /// The job sends over TCP.
+    Sockets,
     /// The job uses AWS's Elastic Fabric Adapter.
     Efa,
     /// The job uses a link-local GID.

@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod alert;
+pub mod benchmark;
 pub mod counters;
 pub mod ethernet;
 pub mod event;

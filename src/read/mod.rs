@@ -145,6 +145,7 @@ impl Reading<'_> {
         evidence.hosts.sort_by(|a, b| a.0.cmp(&b.0));
         evidence.alerts.sort_by(|a, b| (&a.input, a.line).cmp(&(&b.input, b.line)));
         evidence.accounts.sort();
+        evidence.benchmarks.sort_by(|a, b| (&a.input, a.line).cmp(&(&b.input, b.line)));
         evidence.readings.sort_by(|a, b| a.input.cmp(&b.input));
         evidence
     }

@@ -48,6 +48,7 @@ mod scenarios;
 mod secrets;
 mod site;
 mod slow_hosts;
+mod slow_jobs;
 mod stored;
 mod subnet_lab;
 mod tree;

@@ -2,7 +2,7 @@
 
 use super::cause::Cause;
 use super::causes::{
-    ethernet::*, hardware::*, link::*, network::*, peer::*, program::*, setting::*,
+    ethernet::*, hardware::*, link::*, network::*, peer::*, program::*, setting::*, slow::*,
 };
 use super::kind::Nature::{self, *};
 
@@ -31,6 +31,7 @@ const HEADLINES: &[(&Cause, &[Nature], &str)] = &[
     (&SMALL_MTU, &[], "The MTU of {end} is too small for RoCE"),
     (&CONGESTION, &[], "{cable} drops packets, though its counters show no errors"),
     (&SLOW_LINK, &[], "{cable} runs at only {rate}"),
+    (&SLOW_PATH, &[], "{cable} slows the benchmarks that cross it"),
     (&DEAD_SWITCH, &[Loss], "Switch {part} does not answer"),
     (&DEAD_SWITCH, &[Down], "Switch {part} went down"),
     (&DEAD_SWITCH, &[Changed], "Switch {part} went down"),

@@ -15,6 +15,7 @@ pub mod logged;
 pub mod measured;
 pub mod reported;
 pub mod severity;
+pub mod slow;
 pub mod stage;
 pub mod subject;
 pub mod switch_commands;

@@ -12,6 +12,7 @@ mod perfmgr;
 mod planes;
 mod probes;
 pub mod quality;
+mod slow;
 mod subnet;
 mod tags;
 mod traps;
@@ -73,6 +74,7 @@ pub fn all<'a>(
     observed.symptoms.extend(ethernet::symptoms(world, records, left_out));
     observed.symptoms.extend(planes::symptoms(world));
     observed.symptoms.extend(quality::symptoms(world));
+    slow::observe(world, records, &mut observed.symptoms);
     alerts::observe(world, &mut observed.symptoms);
     observed
 }

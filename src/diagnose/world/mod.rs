@@ -1,6 +1,7 @@
 //! Who is who, and when: what the inputs say of the cluster, before anything is judged.
 
 mod addresses;
+pub mod benchmarks;
 pub mod component;
 pub mod ecmp;
 pub mod ethernet;

@@ -53,7 +53,7 @@ use self::traceback::Tracebacks;
 use crate::model::InputName;
 use crate::model::evidence::{Evidence, InputFormat};
 use crate::read::line::AHEAD;
-use crate::read::tool::Tools;
+use crate::read::tool::{Tools, apart};
 
 /// How the work is shared out. It never changes the result.
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +78,7 @@ pub type Sink<'a> = dyn FnMut(&InputName, Item) -> ControlFlow<()> + 'a;
 const QUEUED: usize = 3;
 
 struct Job {
+    input: InputName,
     chunk: Chunk,
     fragments: Fragments,
     /// Whether its input has yet to show a known program.
@@ -90,6 +91,8 @@ struct Scanned {
     chunk: Chunk,
     fragments: Fragments,
     has_mark: bool,
+    /// What the tools printed, if that was read along with the scan.
+    listings: Option<Box<Evidence>>,
 }
 
 enum Pending {
@@ -99,20 +102,28 @@ enum Pending {
 
 impl Job {
     fn run(self, scanner: &mut Scanner) {
-        let Self { chunk, mut fragments, seeks_mark, rules, reply } = self;
+        let Self { input, chunk, mut fragments, seeks_mark, rules, reply } = self;
         let has_mark = seeks_mark && known::has_mark(&chunk);
         scanner.scan(&chunk, &mut fragments);
         rules.apply(&chunk, &mut fragments);
+        let is_whole = chunk.is_first() && chunk.is_last && chunk.first_line == 1;
+        let listings =
+            is_whole.then(|| apart::read(&input, chunk.own_text(), &fragments.sightings));
+        let listings = listings.flatten().map(Box::new);
         // The reader holds the other end until it has the reply.
-        let _ = reply.send(Scanned { chunk, fragments, has_mark });
+        let _ = reply.send(Scanned { chunk, fragments, has_mark, listings });
     }
 }
 
 impl Scanned {
     fn read_tools(&mut self, input: &InputName, tools: &mut Tools<'_>, rules: &SiteRules) {
-        let Self { chunk, fragments, has_mark } = self;
+        let Self { chunk, fragments, has_mark, listings } = self;
         if chunk.is_first() {
             tools.begin(input);
+        }
+        if let Some(listings) = listings.take() {
+            tools.take(*listings);
+            fragments.sightings.clear();
         }
         let hidden =
             tools.read(chunk.text(), chunk.own.clone(), chunk.first_line, &fragments.sightings);
@@ -239,7 +250,7 @@ impl<'a> LogReader<'a> {
                 Pending::Chunk(_, reply) => {
                     let mut scanned = reply.recv().expect("a worker answers every job");
                     scanned.read_tools(name, &mut self.tools, &self.rules);
-                    let Scanned { chunk, mut fragments, has_mark } = scanned;
+                    let Scanned { chunk, mut fragments, has_mark, .. } = scanned;
                     for (line, list) in fragments.adapters.drain(..) {
                         self.tools.evidence().job_adapters.add(name, line, list);
                     }
@@ -281,7 +292,7 @@ impl<'a> LogReader<'a> {
             let (reply, answer) = bounded(1);
             let fragments = self.spare_fragments.pop().unwrap_or_default();
             let (seeks_mark, rules) = (self.known_input != self.inputs, self.rules.clone());
-            let job = Job { chunk, fragments, seeks_mark, rules, reply };
+            let job = Job { input: name.clone(), chunk, fragments, seeks_mark, rules, reply };
             // When the helpers are busy, this thread scans too, while the chunk is in its cache.
             if let Err(refused) = self.jobs.try_send(job) {
                 refused.into_inner().run(&mut self.scanner);

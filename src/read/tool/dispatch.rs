@@ -129,6 +129,10 @@ impl<'a> Tools<'a> {
         self.named = ToolId::of(&ibdiagnet::log::TRIGGER).filter(|_| folder::holds_messages(input));
     }
 
+    pub(super) fn found(&mut self) -> &mut Found<'a> {
+        &mut self.found
+    }
+
     pub fn evidence(&mut self) -> &mut Evidence {
         self.found.evidence
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::file_name;
 use super::line::Line;
+use crate::model::benchmark::Benchmark;
 use crate::model::evidence::{Evidence, InputFormat, Problem};
 use crate::model::fabric::{Fabric, MAX_NODES};
 use crate::model::host::Host;
@@ -135,6 +136,13 @@ impl<'a> Found<'a> {
             listing.content.interfaces.shrink_to_fit();
             listing.content.interfaces.iter_mut().for_each(|it| it.counts.shrink_to_fit());
             self.evidence.ethernet.push(ethernet::Listing { input: self.input.clone(), ..listing });
+        }
+    }
+
+    pub fn keep_benchmark(&mut self, run: Benchmark) {
+        if self.within(self.evidence.benchmarks.len(), MAX_LISTINGS, "runs of benchmarks").is_some()
+        {
+            self.evidence.benchmarks.push(Benchmark { input: self.input.clone(), ..run });
         }
     }
 

@@ -44,9 +44,12 @@ impl Tool for Reader {
             pattern!(r"^GUID (?<guid>0x[0-9a-f]+) port (?<port>[0-9]+):").captures(line.text)?;
         let (node, port) = (parsed(&it, "guid")?, parsed::<u8>(&it, "port")?);
         // One run lists a port once.
-        if self.fabric.port(PortId::new(node, port)).is_some_and(|port| port.counters.is_some()) {
+        if self.fabric.port(PortId::new(node, port)).is_some_and(|port| port.counters.is_some())
+            || self.fabric.taken != line.time
+        {
             self.finish(found);
         }
+        self.fabric.taken = line.time;
         let (kind, description) =
             self.heading.as_ref().map(|(kind, name)| (*kind, name.as_str())).unzip();
         let id = End { port, kind, description, ..End::default() }.add_to(&mut self.fabric, node);

@@ -25,8 +25,7 @@ pub struct Listing {
 }
 
 fn named<'h>(host: &'h mut Host, name: &str) -> &'h mut Device {
-    let last = host.devices.iter().rposition(|device| device.name == UNNAMED);
-    match last.filter(|_| name == UNNAMED) {
+    match host.devices.iter().rposition(|device| device.name == name) {
         Some(index) => &mut host.devices[index],
         None => host.device_mut(name),
     }

@@ -1,6 +1,7 @@
 //! The saved output of tools: one file for each. Several may share an input, amid anything else.
 
 mod adapters;
+pub mod apart;
 mod counter_line;
 mod date;
 mod dispatch;
@@ -26,9 +27,11 @@ mod mlxlink;
 mod module_keys;
 mod module_values;
 mod names;
+mod nccl_tests;
 mod opainfo;
 pub mod own_report;
 mod parse;
+mod perftest;
 mod port_rows;
 mod ports;
 mod prompt;

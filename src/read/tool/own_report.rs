@@ -91,6 +91,7 @@ fn message(line: &[u8]) -> &[u8] {
 fn starts_footer(line: &[u8]) -> bool {
     let start = pattern!(concat!(
         r"^(?:No RDMA failure found\.|Cannot tell: not everything could be read",
+        r"|Only (?:known|past) faults were found\.",
         r"|Read [\d,]+ lines? in [\d,]+ files?, with |Checked [\d,]+ adapters? on ",
         r"|Not understood: [\d,]+ lines? that may tell)"
     ));

@@ -10,6 +10,7 @@ use crate::wire::adapter::DeviceName;
 const LOCAL_TOOLS: &str = concat!(
     r"\b(ibstat|ibstatus|ibv_devinfo|show_gids|ethtool|hfi1stats|mlxlink|mstlink)\b",
     r"|\brdma( +-\w+)* +stat|\b(lldpctl|lldpcli|mlnx_qos|dcb|ibdev2netdev|portstat|pfcstat|queuestat|pfcwd)\b",
+    r"|\bib_(write|read|send|atomic)_(bw|lat)\b",
 );
 /// So do these, whose names are too common to show that a line is a command.
 const COMMON_TOOLS: &str = r"^(sudo +)?(sh|sho|show|nv|net|ip|sysctl|sfputil) ";

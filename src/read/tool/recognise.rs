@@ -11,8 +11,8 @@ use super::ibdiagnet::{self, db_csv, fdbs, folder, net_dump, net_dump_ext, port_
 use super::reader::{Tool, Trigger};
 use super::{
     adapters, dot, ethernet, ethtool_module, far, fields, forwarding, iblinkinfo, ibnetdiscover,
-    ibqueryerrors, mlxlink, names, opainfo, own_report, ports, rdma_link, sacct, show_gids,
-    statistics, statistics_json, stored, subnet_list, sysfs, ufm,
+    ibqueryerrors, mlxlink, names, nccl_tests, opainfo, own_report, perftest, ports, rdma_link,
+    sacct, show_gids, statistics, statistics_json, stored, subnet_list, sysfs, ufm,
 };
 use crate::read::line::Line;
 use crate::read::prefilter::WINDOW;
@@ -27,7 +27,7 @@ fn start<T: Tool + Default + 'static>() -> Box<dyn Tool> {
     Box::new(T::default())
 }
 
-pub(super) const TOOLS: [(Trigger, Start); 32] = [
+pub(super) const TOOLS: [(Trigger, Start); 34] = [
     (own_report::TRIGGER, start::<own_report::Reader>),
     (ethernet::TRIGGER, start::<ethernet::Reader>),
     (ibnetdiscover::TRIGGER, start::<ibnetdiscover::Reader>),
@@ -58,6 +58,8 @@ pub(super) const TOOLS: [(Trigger, Start); 32] = [
     (sysfs::TRIGGER, start::<sysfs::Reader>),
     (far::TRIGGER, start::<far::Reader>),
     (dot::TRIGGER, start::<dot::Reader>),
+    (perftest::TRIGGER, start::<perftest::Reader>),
+    (nccl_tests::TRIGGER, start::<nccl_tests::Reader>),
     (stored::TRIGGER, start::<stored::Reader>),
     (names::HOSTS_TRIGGER, start::<names::Hosts>),
 ];

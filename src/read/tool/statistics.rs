@@ -1,6 +1,8 @@
 //! Lists of counters: `rdma statistic`, `ethtool -S` and `hfi1stats`. The shape of the last is
 //! known only from scripts that parse it.
 
+use rustc_hash::FxHashSet;
+
 use super::counter_line::{is_of_ethernet, is_unmistakable};
 use super::found::Found;
 use super::line::Line;
@@ -12,12 +14,14 @@ use crate::model::counters::keep_highest;
 use crate::model::host::counter_name;
 use crate::read::pair::holds;
 use crate::wire::adapter::{DeviceName, LinkLayer};
-use crate::wire::counter::Counter;
+use crate::wire::counter::{Counter, Spelling};
 
 pub const TRIGGER: Trigger = Trigger {
     pattern: r"link [\w.-]+/\d+ +\w+ \d|NIC statistics:|\b[A-Z][\w,]+:? +\d[\d.]*[KMG]?\s*$|\w_\w+(\.nic|\x22)?[: ]\s*\d+,?\s*$",
     hints: &["nic statistics:"],
 };
+
+const MAX_UNKNOWN: usize = 4096;
 
 #[derive(Default)]
 pub struct Reader {
@@ -27,6 +31,8 @@ pub struct Reader {
     /// Whether the lines are those of `rdma -j`, which has a reader of its own.
     is_in_json: bool,
     is_of_ethtool: bool,
+    /// Each port repeats these names, and looking one up in every spelling is slow.
+    unknown: FxHashSet<Name>,
 }
 
 /// hfi1stats shortens large values.
@@ -88,6 +94,21 @@ impl Reader {
         self.add([(name, value)])
     }
 
+    fn is_wanted(&mut self, name: &str, value: u64) -> bool {
+        match Spelling::of(name) {
+            // Most priorities are idle, and the first shows that the counter was read.
+            Some(it) => value > 0 || it.priority.is_none_or(|it| it == 0) || name.contains("pause"),
+            None if self.unknown.contains(name) => false,
+            None => {
+                let is_known = Counter::named(name).is_some();
+                if !is_known && self.unknown.len() < MAX_UNKNOWN {
+                    self.unknown.insert(name.into());
+                }
+                is_known
+            }
+        }
+    }
+
     fn add(&mut self, counts: impl IntoIterator<Item = (Name, u64)>) -> Option<()> {
         let port = self.listing.port;
         let device = self.listing.device_mut()?;
@@ -115,7 +136,7 @@ impl Tool for Reader {
         if name.starts_with('[') || !name.bytes().all(is_name) {
             return name.starts_with('[') && name.contains("]: ");
         }
-        if Counter::named(name).is_some() {
+        if self.is_wanted(name, value) {
             self.add([(counter_name(name), value)]);
         }
         true

@@ -7,7 +7,6 @@ mod mlx5;
 mod others;
 mod standard;
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
@@ -104,7 +103,7 @@ pub fn catalogue() -> impl Iterator<Item = &'static Counter> {
     [others::ALL, ethernet::ALL, hfi1::ALL, mlx5::ALL, standard::ALL].into_iter().flatten()
 }
 
-static BY_NAME: LazyLock<BTreeMap<String, &Counter>> = LazyLock::new(|| {
+static BY_NAME: LazyLock<FxHashMap<String, &Counter>> = LazyLock::new(|| {
     catalogue()
         .flat_map(|counter| counter.names.iter().map(move |name| (key(name), counter)))
         .collect()

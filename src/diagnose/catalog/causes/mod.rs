@@ -10,3 +10,4 @@ pub mod peer;
 pub mod program;
 pub mod setting;
 pub mod site;
+pub mod slow;

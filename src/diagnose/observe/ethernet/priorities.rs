@@ -39,7 +39,12 @@ pub fn lossless<'a>(network: &Network<'a>, port: &Port<'a>) -> Option<Priorities
 /// The priority that nearly all of a host port's bytes leave in.
 fn busiest<'a>(port: &Port<'a>) -> Option<(u8, Moved<'a>)> {
     let all = port.counted(PriorityBytes).filter(|it| it.amount() >= LEAST_BYTES)?;
-    (0..Priorities::COUNT).rev().find_map(|priority| {
+    let counts = port.readings.iter().flat_map(|it| &*it.counts);
+    let used: Priorities = counts
+        .filter(|it| it.metric == PriorityBytes && it.value > 0)
+        .filter_map(|it| it.priority)
+        .collect();
+    (0..Priorities::COUNT).rev().filter(|it| used.has(*it)).find_map(|priority| {
         let own = port.count_in(PriorityBytes, |it| it == Some(priority))?;
         (own.amount() as f64 >= MOST_SHARE * all.amount() as f64).then_some((priority, own))
     })

@@ -120,7 +120,8 @@ impl<'a> Node<'a> {
         {
             let counts =
                 port.counters.iter().filter_map(|(name, value)| Count::of_host(name, *value));
-            let counts: Vec<Count> = counts.collect();
+            let mut counts: Vec<Count> = counts.collect();
+            counts.shrink_to_fit();
             let netdev = port.netdev.as_deref().filter(|it| InterfaceKind::of(it).may_have_cable());
             let name = match (netdev, device.known_name()) {
                 (Some(netdev), _) => Name::from(netdev),
@@ -184,5 +185,6 @@ impl<'a> Node<'a> {
             self.add_adapters(index, source, ports);
         }
         self.add_devices(ports);
+        self.ports.iter().for_each(|port| ports[*port].readings.shrink_to_fit());
     }
 }

@@ -12,6 +12,8 @@ use crate::wire::counter::Metric;
 const WINDOW: f64 = 3600.0;
 /// With no times, so many packets show that two readings lie some way apart.
 const LEAST_PACKETS: u64 = 100_000;
+/// No system has more names for one thing.
+const MAX_SPELLINGS: usize = 4;
 
 pub struct Reading<'a> {
     pub source: Source<'a>,
@@ -65,20 +67,18 @@ impl Moved<'_> {
 /// The sum over priorities, with the priority that has all of it. Of two counters that count the
 /// same, the greater.
 fn total(counts: &[Count], is_wanted: &impl Fn(&Count) -> bool) -> Option<Count> {
-    let wanted = || counts.iter().filter(|it| is_wanted(it));
-    let add = |sum: Count, next: &Count| Count {
-        value: sum.value.saturating_add(next.value),
-        priority: if next.value == 0 {
-            sum.priority
-        } else {
-            next.priority.filter(|_| sum.value == 0)
-        },
-        ..sum
-    };
-    let sum = |first: &Count| {
-        wanted().filter(|it| it.name == first.name).fold(Count { value: 0, ..*first }, add)
-    };
-    wanted().map(sum).max_by_key(|it| it.value)
+    let mut sums = [None::<Count>; MAX_SPELLINGS];
+    for next in counts.iter().filter(|it| is_wanted(it)) {
+        match sums.iter_mut().find(|it| it.is_none_or(|it| it.name == next.name)) {
+            Some(Some(sum)) if next.value > 0 => {
+                sum.priority = next.priority.filter(|_| sum.value == 0);
+                sum.value = sum.value.saturating_add(next.value);
+            }
+            Some(empty @ None) => *empty = Some(*next),
+            _ => {}
+        }
+    }
+    sums.into_iter().flatten().max_by_key(|it| it.value)
 }
 
 impl<'a> Port<'a> {
@@ -139,7 +139,8 @@ impl<'a> Port<'a> {
         let first = *now.counts.iter().find(|it| of_metric(it))?;
         let count = total(&now.counts, &|it| of_metric(it) && is_wanted(it.priority));
         let count = count.unwrap_or(Count { value: 0, priority: None, ..first });
-        let mut earlier = readings.filter(|it| it.counts.iter().any(|it| it.name == count.name));
+        let mut earlier =
+            readings.filter(|it| it.counts.iter().any(|it| of_metric(it) && it.name == count.name));
         let is_recent =
             |it: &&Reading<'_>| now.source.seconds_since(&it.source).is_some_and(|it| it <= WINDOW);
         let previous = earlier.next();
@@ -147,19 +148,21 @@ impl<'a> Port<'a> {
             return Some(Moved { count, rise: None, seconds: None, source: now.source });
         };
         let value = |it: &Reading<'_>, name| {
-            total(&it.counts, &|it| it.name == name && is_wanted(it.priority))
+            total(&it.counts, &|it| of_metric(it) && is_wanted(it.priority) && it.name == name)
         };
         let was = value(before, count.name).map_or(0, |it| it.value);
         let seconds = now.source.seconds_since(&before.source);
         let packets = |it: &Reading<'_>| {
             total(&it.counts, &|it| it.metric == Metric::RxPackets).map(|it| it.value)
         };
-        let has_traffic =
-            packets(now).zip(packets(before)).is_some_and(|(a, b)| a.abs_diff(b) >= LEAST_PACKETS);
-        let is_later_file =
-            now.source.input != before.source.input && now.source.seems_to_follow(&before.source);
+        let has_traffic = || {
+            packets(now).zip(packets(before)).is_some_and(|(a, b)| a.abs_diff(b) >= LEAST_PACKETS)
+        };
+        let is_later_file = || {
+            now.source.input != before.source.input && now.source.seems_to_follow(&before.source)
+        };
         let rise = match count.value.checked_sub(was) {
-            Some(0) => (seconds.is_some() || has_traffic || is_later_file).then_some(0),
+            Some(0) => (seconds.is_some() || has_traffic() || is_later_file()).then_some(0),
             Some(rise) => Some(rise),
             // It was cleared in between.
             None if now.source.follows(&before.source) => Some(count.value),

@@ -20,6 +20,12 @@ fn start(draft: &Draft) -> Vec<Claim> {
     [address, layer, time].into_iter().flatten().collect()
 }
 
+fn gpu_direct(draft: &Draft) -> Vec<Claim> {
+    // A line that is cut off lacks the adapter's number too.
+    let network = draft.about.as_deref().filter(|it| it.contains('/') && !it.starts_with("Socket"));
+    Vec::from_iter(network.map(|it| Claim::GpuDirect { is_on: it.contains("/GDRDMA") }))
+}
+
 fn rank(draft: &Draft) -> Option<Claim> {
     Some(Claim::Rank {
         rank: draft.group_rank?,
@@ -34,6 +40,10 @@ pub fn dialect() -> Dialect {
         course("NCCL version {#}.{#}.{#}+", launch),
         facts("NET/IB : Using", start).with(&[":{#}/{link_layer}", "OOB {device}:{peer}"]),
         facts("NCCL_IB_GID_INDEX set by environment to {code}", gid_index),
+        facts("NCCL INFO Using network Socket", |_| vec![Claim::Sockets]),
+        // Each host of a ring receives on every channel, so the first stands for all.
+        facts("Channel 00/0 : {#}[{..}[receive] via NET/{about}", gpu_direct),
+        facts("GPU Direct RDMA Disabled for HCA", |_| vec![Claim::GpuDirect { is_on: false }]),
         facts("GPU Direct RDMA Enabled", gpu_memory),
     ];
     let rules = [net_ib::rules(), setup::sockets(), setup::start(), setup::notices()];
