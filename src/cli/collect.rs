@@ -1,14 +1,17 @@
 //! `ibwhy collect`.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
 use super::host::is_read_whole;
 use super::host_source::SourceArgs;
+use super::redact::{Draft, RedactArg};
 use super::save::{Destination, Kind};
 use super::{Outcome, output};
 use crate::probe::host::kernel_log;
+use crate::report::redact::Syntax;
 use crate::report::terminal::printable;
 use crate::run::collect::Bundle;
 
@@ -30,6 +33,8 @@ pub struct Args {
 
     #[command(flatten)]
     source: SourceArgs,
+    #[command(flatten)]
+    redact: RedactArg,
 }
 
 /// The kernel's logs, of the boot before and of this one.
@@ -44,6 +49,12 @@ fn add_kernel_logs(bundle: &mut Bundle, source: &SourceArgs) {
     }
 }
 
+fn write(bundle: Bundle, draft: Option<Draft>, out: &mut dyn io::Write) -> io::Result<()> {
+    let Some(mut draft) = draft else { return bundle.write(out) };
+    let known = bundle.write_records(draft.out())?;
+    draft.publish(known, Syntax::Json, out)
+}
+
 pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     let path = args.output.as_deref().filter(|path| *path != Path::new("-"));
     let destination = path.map(|path| Destination::new(path, Kind::Bundle)).transpose()?;
@@ -51,6 +62,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
         folder.read_dir().with_context(|| format!("cannot read --opensm {}", folder.display()))?;
     }
 
+    let draft = args.redact.draft()?;
     let is_live = args.source.sysfs.is_none();
     let mut bundle = Bundle::of(args.source.read()?);
     if is_live {
@@ -80,9 +92,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
             if !is_whole {
                 destination.mark_partial("not all could be read");
             }
-            destination.save(|out| bundle.write(out))?;
+            destination.save(|out| write(bundle, draft, out))?;
         }
-        None => output::print(|out| bundle.write(out))?,
+        None => output::print(|out| write(bundle, draft, out))?,
     }
     Ok(if is_whole { Outcome::Clean } else { Outcome::Failed })
 }

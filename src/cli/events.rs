@@ -12,10 +12,12 @@ use super::Outcome;
 use super::inputs::{InputArgs, complain_of_problems};
 use super::live::stop_on_signal;
 use super::output::{self, Format, FormatArg};
+use super::redact::{Draft, RedactArg};
 use crate::model::evidence::Evidence;
 use crate::model::omission::OmissionKind;
 use crate::read::log::Item;
 use crate::report::event;
+use crate::report::redact::{Known, Syntax};
 use crate::report::terminal::printable;
 use crate::run::follow::{POLL, Tail};
 
@@ -35,8 +37,11 @@ pub struct Args {
     unknown: bool,
 
     /// Go on as the files or /dev/kmsg grow, across rotation, until interrupted
-    #[arg(short, long, requires = "inputs")]
+    #[arg(short, long, requires = "inputs", conflicts_with = "redact")]
     follow: bool,
+
+    #[command(flatten)]
+    redact: RedactArg,
 }
 
 type Writer = fn(&mut dyn io::Write, &str, &Item) -> io::Result<()>;
@@ -101,22 +106,31 @@ fn say_what_is_left_out(evidence: &Evidence) -> Outcome {
 
 pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     let inputs = args.inputs.or_standard_input("events")?;
-    let write: Writer = match args.format.format {
-        Format::Text => event::write_text,
-        Format::Json => event::write_json,
+    let (write, syntax): (Writer, _) = match args.format.format {
+        Format::Text => (event::write_text, Syntax::Text),
+        Format::Json => (event::write_json, Syntax::Json),
     };
     if args.follow {
         return follow(&inputs, write, args.unknown);
     }
     let mut outcome = Ok(Outcome::Clean);
+    let (mut draft, mut known) = (args.redact.draft()?, Known::default());
     output::print(|out| {
         let mut result = Ok(());
         let evidence = inputs.stream(&mut |file, item| {
+            if draft.is_some() {
+                known.file(file);
+                known.item(&item);
+            }
             if let Some(item) = listed(item, args.unknown) {
-                result = write(out, file, &item);
+                result = write(draft.as_mut().map_or(&mut *out, Draft::out), file, &item);
             }
             if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
+        if let (Some(draft), Ok(evidence), Ok(())) = (draft, &evidence, &result) {
+            known.evidence(evidence);
+            result = draft.publish(known, syntax, out);
+        }
         outcome = evidence.map(|evidence| say_what_is_left_out(&evidence));
         result
     })?;

@@ -1,6 +1,7 @@
 //! `ibwhy explain`, and the report that `host` and `scan` share with it.
 
 use std::collections::BTreeSet;
+use std::io;
 
 use anyhow::Context;
 use clap::ValueEnum;
@@ -9,10 +10,12 @@ use nodeset::NodeSet;
 use super::Outcome;
 use super::inputs::{InputArgs, complain_of_problems};
 use super::output;
+use super::redact::RedactArg;
 use crate::model::evidence::{Evidence, Problem};
 use crate::model::host::short;
 use crate::model::incident::Severity;
 use crate::read::hostlist;
+use crate::report::redact::{Known, Syntax};
 use crate::report::{self, Report};
 
 /// More hosts than any cluster has.
@@ -68,7 +71,12 @@ pub struct ReportArgs {
     /// What makes the exit status 1
     #[arg(long, value_enum, value_name = "WHAT", default_value_t = Bar::Warning)]
     fail_on: Bar,
+
+    #[command(flatten)]
+    redact: RedactArg,
 }
+
+type Writer = fn(&mut dyn io::Write, &Report<'_>) -> io::Result<()>;
 
 impl ReportArgs {
     /// Diagnoses `evidence` and prints the report.
@@ -78,10 +86,16 @@ impl ReportArgs {
         if let Some(node) = &evidence.manager {
             crate::run::trace::find(&report.world.map, node).context("--sm")?;
         }
-        output::print(|out| match self.format {
-            Format::Html => report::html::write_report(out, &report),
-            Format::Text => report::text::write_report(out, &report),
-            Format::Json => report::json::write_report(out, &report),
+        let (write, syntax): (Writer, _) = match self.format {
+            Format::Html => (report::html::write_report, Syntax::Html),
+            Format::Text => (report::text::write_report, Syntax::Text),
+            Format::Json => (report::json::write_report, Syntax::Json),
+        };
+        let draft = self.redact.draft()?;
+        output::print(|out| {
+            let Some(mut draft) = draft else { return write(out, &report) };
+            write(draft.out(), &report)?;
+            draft.publish(Known::of(&report), syntax, out)
         })?;
         let reaches = |bar| report.incidents.iter().any(|incident| incident.severity >= bar);
         let found = match self.fail_on {

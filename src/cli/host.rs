@@ -35,15 +35,15 @@ pub struct Args {
     interval: Option<Duration>,
 
     /// Write a snapshot; as a later input, it tells what has changed
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "redact")]
     save: Option<PathBuf>,
 
     /// Write Prometheus metrics, for node_exporter's textfile collector
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "redact")]
     metrics: Option<PathBuf>,
 
     /// Print one line and exit 1 only if an adapter or its link is broken now, or not as expected; for health checks
-    #[arg(long, conflicts_with_all = ["inputs", "pid"], requires = "since")]
+    #[arg(long, conflicts_with_all = ["inputs", "pid", "redact"], requires = "since")]
     drain_reason: bool,
 }
 

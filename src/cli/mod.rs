@@ -14,6 +14,7 @@ mod output;
 mod period;
 mod query;
 mod query_phy;
+mod redact;
 mod save;
 mod scan;
 mod serve;

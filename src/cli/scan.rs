@@ -43,7 +43,7 @@ pub struct Args {
     probes: u16,
 
     /// Write a snapshot, which every command takes as input
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "redact")]
     save: Option<PathBuf>,
 
     #[command(flatten)]

@@ -13,7 +13,7 @@ pub mod input;
 mod line;
 pub mod log;
 mod managers;
-mod node_name;
+pub mod node_name;
 mod owner;
 mod pair;
 mod pattern;

@@ -11,6 +11,7 @@ mod layout;
 pub mod lookup;
 pub mod metrics;
 pub mod phy;
+pub mod redact;
 pub mod site;
 pub mod stored;
 pub mod terminal;

@@ -41,6 +41,7 @@ mod period;
 mod properties;
 mod rack;
 mod ranks;
+mod redact;
 mod rewritten;
 mod saved_tools;
 mod saving;

@@ -12,6 +12,8 @@ pub enum Tag {
     /// The job had run for a while.
     HasWorked,
     LinkLocalGid,
+    /// The job says which GID it uses, and its host's table shows that routers pass it.
+    RoutableGid,
     /// Every failure of the job is between adapters of different rails.
     AcrossRails,
     /// The host's routes were read, and none leads from this adapter to the peer's.

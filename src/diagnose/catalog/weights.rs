@@ -69,6 +69,7 @@ const WEIGHTS: &[Weight] = &[
     weight(Tag::AtStart, &UNCONNECTED_RAILS, -2.0, "it failed at the start"),
     weight(Tag::HasWorked, &WRONG_GID_INDEX, EXCLUDED, HAS_WORKED),
     weight(Tag::HasWorked, &UNCONNECTED_RAILS, EXCLUDED, HAS_WORKED),
+    weight(Tag::RoutableGid, &WRONG_GID_INDEX, 4.0, "the job's GID is RoCE v2, and routable"),
     weight(Tag::LinkLocalGid, &WRONG_GID_INDEX, -3.5, "the job uses a link-local GID on RoCE"),
     weight(Tag::AcrossRails, &UNCONNECTED_RAILS, -4.0, ACROSS_RAILS),
     weight(Tag::AcrossRails, &WRONG_PAIRING, -2.5, ACROSS_RAILS),

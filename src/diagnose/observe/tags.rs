@@ -150,6 +150,18 @@ fn is_mapped_to_ethernet(world: &World<'_>, record: &Record<'_>) -> bool {
     !ethernet_ports(world, record).is_empty() || ends.any(|host| has_only_roce(world, host))
 }
 
+fn has_routable_gid(world: &World<'_>, record: &Record<'_>) -> bool {
+    let Some(host) = world.view(record.host).map(|it| &it.now) else { return false };
+    let index = |it: &Claim| if let Claim::GidIndex { index } = it { Some(*index) } else { None };
+    let [index] = world.facts.around(record.input(), Some(&host.name), index)[..] else {
+        return false;
+    };
+    let mut ports =
+        host.ports().filter(|(it, _)| record.device.is_none_or(|name| it.goes_by(name))).peekable();
+    ports.peek().is_some()
+        && ports.all(|(_, port)| port.gids.iter().any(|it| it.index == index && it.is_routable()))
+}
+
 fn lacks_route(world: &World<'_>, record: &Record<'_>) -> bool {
     let gid = record.signature.addresses().and_then(|it| it.peer_gid);
     let Some(peer) = gid.filter(|it| !it.is_unicast_link_local() && !it.is_unspecified()) else {
@@ -317,6 +329,7 @@ impl<'a> Tagger<'a> {
         let link_layer = printed_link_layer(record).or(setup.link_layer.filter(|_| is_of_job));
         let link_layer = link_layer
             .or_else(|| is_mapped_to_ethernet(self.world, record).then_some(LinkLayer::Ethernet));
+        tags.set(Tag::RoutableGid, has_routable_gid(self.world, record));
         tags.set(Tag::NoRoute, lacks_route(self.world, record));
         tags.set(Tag::InfiniBand, link_layer == Some(LinkLayer::InfiniBand));
         tags.set(Tag::Ethernet, link_layer == Some(LinkLayer::Ethernet));

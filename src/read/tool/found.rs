@@ -123,8 +123,15 @@ impl<'a> Found<'a> {
         }
     }
 
-    pub fn keep_host(&mut self, host: Host) {
+    pub fn keep_host(&mut self, mut host: Host) {
         self.recognise(InputFormat::Tool);
+        // A fabric has tens of thousands, and a map that grew key by key is half empty.
+        for device in &mut host.devices {
+            device.ports.shrink_to_fit();
+            for port in &mut device.ports {
+                port.counters = std::mem::take(&mut port.counters).into_iter().collect();
+            }
+        }
         if self.within(self.evidence.hosts.len(), MAX_LISTINGS, "readings of hosts").is_some() {
             self.evidence.hosts.push((self.input.clone(), host));
         }

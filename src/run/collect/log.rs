@@ -191,6 +191,21 @@ impl Log {
         self.tail_bytes
     }
 
+    /// Gives `take` its records and facts, without the lines that were not understood.
+    pub fn read(mut self, mut take: impl FnMut(Item) -> io::Result<()>) -> io::Result<()> {
+        let mut result = self.source.rewind();
+        let mut sink = |_: &InputName, item: Item| {
+            if result.is_ok() && !matches!(item, Item::Unknown { .. } | Item::Relayed(..)) {
+                result = take(item);
+            }
+            ControlFlow::Continue(())
+        };
+        Reading::default().items(&mut sink, |walk| {
+            let _ = walk.stream(&self.name, &mut self.source);
+        });
+        result
+    }
+
     pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
         let mut tail_start = self.bytes() - self.tail_bytes;
         let (mut surveyed, mut result) = (self.texts.iter(), Ok(()));

@@ -8,10 +8,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use self::log::Log;
-use crate::model::evidence::Problem;
+use crate::model::InputName;
+use crate::model::evidence::{Evidence, Problem};
 use crate::model::fabric::Fabric;
 use crate::model::host::Host;
 use crate::model::stored::{Container, Entry};
+use crate::read::log::Item;
+use crate::report::event;
+use crate::report::redact::Known;
 use crate::report::stored::{write, write_entry};
 
 /// This much of the end of a log and its rotations is kept whole, whatever it says.
@@ -77,7 +81,7 @@ impl Bundle {
         has_any
     }
 
-    pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
+    fn write_readings(&mut self, out: &mut dyn Write) -> io::Result<()> {
         self.host.unread.extend(self.problems.iter().map(Problem::to_string));
         let begin = Entry::Begin { of: self.host.name.clone(), kind: Some(Container::Bundle) };
         write_entry(out, begin)?;
@@ -85,10 +89,37 @@ impl Bundle {
         for fabric in &self.fabrics {
             write(out, &fabric.input, Entry::of_fabric(fabric))?;
         }
+        Ok(())
+    }
+
+    pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.write_readings(out)?;
         for log in self.logs {
             write_entry(out, Entry::Log(log.name.clone()))?;
             log.write(out)?;
         }
         write_entry(out, Entry::End {})
+    }
+
+    /// The same with event lines for its logs, whose other lines may name anything. Returns the
+    /// names in what it wrote.
+    pub fn write_records(mut self, out: &mut dyn Write) -> io::Result<Known> {
+        self.write_readings(out)?;
+        let (mut known, name) = (Known::default(), self.host.name.clone());
+        let hosts = vec![(InputName::default(), self.host)];
+        known.evidence(&Evidence { hosts, fabrics: self.fabrics, ..Evidence::default() });
+        for log in self.logs {
+            write_entry(out, Entry::Log(log.name.clone()))?;
+            let file = format!("{name}: {}", log.name);
+            log.read(|mut item| {
+                known.item(&item);
+                if let Item::Event(event) = &mut item {
+                    event.signature.host.get_or_insert_with(|| name.as_str().into());
+                }
+                event::write_json(out, &file, &item)
+            })?;
+        }
+        write_entry(out, Entry::End {})?;
+        Ok(known)
     }
 }
