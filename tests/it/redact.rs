@@ -102,7 +102,7 @@ fn a_stand_in_follows_from_the_key_alone() {
     };
     let (job, key) = (format!("{SAMPLES}/slurm-88214.out"), "sixteen letters!");
     let copy = Files::of(&[("copy", &text_under(Path::new(&job)))]);
-    assert!(drained(key, &job).as_str().unwrap().starts_with("host-"));
+    assert!(drained(key, &job).as_str().unwrap().starts_with("node-"));
     assert_eq!(drained(key, &job), drained(key, copy.path("copy").to_str().unwrap()));
     assert_ne!(drained(key, &job), drained("other sixteen letters", &job));
     let short =

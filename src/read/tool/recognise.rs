@@ -104,7 +104,7 @@ fn hints() -> impl Iterator<Item = (&'static [u8], ToolId)> {
 /// The hints that the prefilter can look for.
 pub fn long_hints() -> impl Iterator<Item = (&'static [u8], ToolId)> {
     let counters = counter_hints().map(|hint| (hint, ToolId::STATISTICS));
-    let layouts = ethernet::hints().map(|hint| (&*hint.leak().as_bytes(), ToolId::ETHERNET));
+    let layouts = ethernet::hints().map(|hint| (hint.leak().as_bytes(), ToolId::ETHERNET));
     hints().filter(|(hint, _)| hint.len() >= WINDOW).chain(counters).chain(layouts)
 }
 

@@ -3,6 +3,16 @@
 use siphasher::sip::SipHasher24;
 use siphasher::sip128::SipHasher24 as WideHasher;
 
+const LETTERS: &[u8; 16] = b"bcdfghjkmnpqrstx";
+const LENGTH: usize = 8;
+
+pub fn starts_with_stand_in(text: &str) -> bool {
+    let letters = text.strip_prefix("node-").or(text.strip_prefix("file-"));
+    letters
+        .and_then(|it| it.as_bytes().get(..LENGTH))
+        .is_some_and(|it| it.iter().all(|it| LETTERS.contains(it)))
+}
+
 pub struct Key(SipHasher24);
 
 impl Key {
@@ -14,11 +24,11 @@ impl Key {
         self.0.hash(bytes)
     }
 
-    /// As `host-bqxdfkm`. It has no digits, so that no list of them is folded into a range.
+    /// As `node-bqxdfkmt`. It has no digits, so that no list of them is folded into a range.
     pub fn word(&self, kind: &str, text: &str) -> String {
-        const LETTERS: &[u8; 16] = b"bcdfghjkmnpqrstx";
         let hash = self.hash(text.to_ascii_lowercase().as_bytes());
-        let letters = (0..8).map(|place| char::from(LETTERS[(hash >> (4 * place) & 15) as usize]));
+        let letters =
+            (0..LENGTH).map(|place| char::from(LETTERS[(hash >> (4 * place) & 15) as usize]));
         format!("{kind}-{}", String::from_iter(letters))
     }
 

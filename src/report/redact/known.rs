@@ -46,7 +46,7 @@ impl Known {
         }
         // Lustre's addresses end in their network.
         let name = name.split('@').next().unwrap_or(name);
-        self.add("host", short(name));
+        self.add("node", short(name));
         let domain = name[short(name).len()..].trim_start_matches('.');
         self.add("domain", domain);
     }
@@ -131,6 +131,8 @@ impl Known {
             self.file(&tally.sample.input);
         }
         evidence.log.facts.iter().for_each(|(fact, _)| self.fact(fact));
+        let placements = evidence.inputs.keys().filter_map(|it| evidence.job_logs.placements(it));
+        placements.flat_map(|it| it.keys()).for_each(|(host, _)| self.host(host));
         evidence.accounts.iter().flat_map(|it| &it.nodes).for_each(|it| self.host(it));
         let parties = evidence
             .benchmarks

@@ -53,7 +53,7 @@ impl Known {
         known.evidence(report.evidence);
         for job in &report.jobs {
             let placed = job.grid.iter().flat_map(|row| &row.host);
-            job.hosts.iter().chain(&job.reporter).chain(placed).for_each(|it| known.host(it));
+            job.hosts.iter().chain(placed).for_each(|it| known.host(it));
             job.files.iter().for_each(|it| known.file(it));
         }
         for incident in &report.incidents {

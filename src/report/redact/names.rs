@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 use regex::{Captures, Regex};
 
-use super::key::Key;
+use super::key::{Key, starts_with_stand_in};
 use super::known::Known;
+use crate::model::host::short;
 use crate::read::{hostlist, node_name};
 use crate::wire::adapter::DeviceName;
 use crate::wire::interface::InterfaceKind;
@@ -72,10 +73,6 @@ impl Names {
         Self { finder, known, kinds }
     }
 
-    fn is_host(&self, name: &str) -> bool {
-        self.kinds.contains_key(&name.to_ascii_lowercase()) || may_be_host(name)
-    }
-
     /// `mlx5_[0-3]` and `sshd[4711]` stay as they are.
     fn without_lists(&self, key: &Key, text: &str) -> String {
         let replaced = LIST.replace_all(text, |it: &Captures<'_>| {
@@ -90,18 +87,16 @@ impl Names {
             let first = String::from_iter(first);
             let first = first.split('.').next().unwrap_or_default();
             let is_known = self.kinds.contains_key(&first.to_ascii_lowercase());
-            if !is_known && !(list.contains([',', '-']) && self.is_host(first)) {
+            let is_of_hosts = is_known || list.contains([',', '-']) && may_be_host(first);
+            if !is_of_hosts {
                 return it[0].to_owned();
             }
             let names =
                 hostlist::parse(list, MAX_LISTED).map(|all| Vec::from_iter(all.iter()).join(","));
             let names = names.map(|it| {
-                it.split(',')
-                    .map(|it| key.word("host", crate::model::host::short(it)))
-                    .collect::<Vec<_>>()
-                    .join(",")
+                it.split(',').map(|it| key.word("node", short(it))).collect::<Vec<_>>().join(",")
             });
-            names.unwrap_or_else(|_| key.word("hosts", list)) + &it[0][list.len()..]
+            names.unwrap_or_else(|_| key.word("nodes", list)) + &it[0][list.len()..]
         });
         replaced.into_owned()
     }
@@ -138,19 +133,15 @@ impl Names {
 
     fn without_shapes(key: &Key, text: &str) -> String {
         let host = |name: &str| {
-            if is_stand_in(name) {
-                name.to_owned()
-            } else {
-                key.word("host", crate::model::host::short(name))
-            }
+            if starts_with_stand_in(name) { name.to_owned() } else { key.word("node", short(name)) }
         };
         let replaced = SHAPES.replace_all(text, |it: &Captures<'_>| {
             let group = |name| it.name(name).map(|it| it.as_str());
             if let Some(url) = group("url") {
                 format!("://{}", key.word("url", url))
-            } else if let Some(path) = group("path")
-                .filter(|it| !is_of_system(it) && !is_stand_in(it.trim_start_matches(['.', '/'])))
-            {
+            } else if let Some(path) = group("path").filter(|it| {
+                !is_of_system(it) && !starts_with_stand_in(it.trim_start_matches(['.', '/']))
+            }) {
                 format!("{}/{}", &it["lead"], key.word("path", path))
             } else if let Some(user) = group("user").filter(|_| {
                 !["o2ib", "tcp", "kfi", "gni"].iter().any(|net| it["at"].starts_with(net))
@@ -168,29 +159,18 @@ impl Names {
     }
 
     pub fn without_names(&self, key: &Key, text: &str) -> String {
-        let text = self.without_known(key, text, |kind| kind != "host" && kind != "domain");
+        let text = self.without_known(key, text, |kind| kind != "node" && kind != "domain");
         let text = Self::without_shapes(key, &self.without_lists(key, &text));
-        let text = self.without_known(key, &text, |kind| kind == "host" || kind == "domain");
+        let text = self.without_known(key, &text, |kind| kind == "node" || kind == "domain");
         let replaced = NUMBERED.replace_all(&text, |it: &Captures<'_>| {
             // An IPoIB name is its host's with an affix.
-            let is_done =
-                it[0].split_at_checked(STAND_IN_BYTES).is_some_and(|(start, _)| is_stand_in(start));
+            let is_done = starts_with_stand_in(&it[0]);
             if !is_done && may_be_host(&it[0]) {
-                key.word("host", &it[0])
+                key.word("node", &it[0])
             } else {
                 it[0].to_owned()
             }
         });
         replaced.into_owned()
     }
-}
-
-const STAND_IN_BYTES: usize = "host-bcdfghjk".len();
-
-fn is_stand_in(word: &str) -> bool {
-    word.len() == STAND_IN_BYTES
-        && (word.starts_with("host-") || word.starts_with("file-"))
-        && !word.contains(|c: char| {
-            c.is_ascii_digit() || "aeiu.".contains(c) && !word.starts_with("file-")
-        })
 }

@@ -9,9 +9,12 @@ use crate::diagnose::observe::quality::lanes::{far_below_others, is_dark};
 use crate::diagnose::symptom::Symptom;
 use crate::diagnose::world::ethernet::Port;
 
-/// What tells the port's module from the switch's others, and the light that the port receives.
-/// A name alone does not: `Ethernet1/2` may be a lane or a line card's port.
-fn lane<'a>(port: &'a Port<'a>) -> Option<((usize, &'a str, [u64; 2]), f64)> {
+/// A switch, the stem of a port's name, and its module's temperature and voltage. A name alone
+/// does not tell: `Ethernet1/2` may be a lane or a line card's port.
+type ModuleKey<'a> = (usize, &'a str, [u64; 2]);
+
+/// The port's module, and the light that it receives.
+fn lane<'a>(port: &'a Port<'a>) -> Option<(ModuleKey<'a>, f64)> {
     let module = port.latest(|it| it.quality.as_ref()?.module.as_ref())?;
     let received = module.rx_power.as_ref().filter(|it| it.limits().is_none())?;
     let [power] = received.values[..] else { return None };
