@@ -13,6 +13,7 @@ use crate::probe::simulated::{Quirk, Subnet};
 use crate::probe::sweep::{Keys, Sweep};
 use crate::read::log::{Item, Sharing};
 use crate::read::{Reading, hex};
+use crate::report::redact::{Known, Redactor, Syntax};
 use crate::report::terminal::is_unprintable;
 use crate::report::{self, Report, lookup};
 use crate::run::scan::{Plan, scan};
@@ -33,7 +34,18 @@ fn report(evidence: &Evidence) {
     report::html::write_report(&mut out, &report).unwrap();
     report::metrics::write_report(&mut out, &report).unwrap();
     assert!(!String::from_utf8(out).unwrap().contains(|c| c != '\n' && is_unprintable(c)));
-    report::text::write_report(&mut sink(), &report).unwrap();
+    let mut text = Vec::new();
+    report::text::write_report(&mut text, &report).unwrap();
+    Redactor::new(b"key", Known::of(&report)).copy(Syntax::Text, &text[..], &mut sink()).unwrap();
+}
+
+/// A site file, and after `--next--` the input that it is held against.
+pub fn site(bytes: &[u8]) {
+    let (file, input) = bytes.split_once_str("--next--").unwrap_or((bytes, b""));
+    let Ok(site) = crate::read::site::read("site", file) else { return };
+    let reading = Reading { rules: site.rules, ..reading() };
+    let evidence = reading.evidence(|walk| _ = walk.stream("input", &mut { input }));
+    report(&Evidence { site: site.file, ..evidence });
 }
 
 /// Logs, tools' output, snapshots and archives.

@@ -85,3 +85,16 @@ pub fn main() -> ExitCode {
     });
     ExitCode::from(outcome as u8)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_command_that_the_released_manual_shows_is_accepted() {
+        for line in include_str!("../../tests/fixtures/released/commands").lines() {
+            let parsed = CommandLine::try_parse_from(shlex::split(line).unwrap());
+            assert_eq!(parsed.err().map(|it| it.to_string()), None, "{line}");
+        }
+    }
+}

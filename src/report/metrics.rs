@@ -79,9 +79,14 @@ pub fn write_events(out: &mut dyn Write, events: &Series) -> io::Result<()> {
     write_family(out, "events_total", "Records decoded from logs.", events)
 }
 
+/// bnxt_re and hfi1 list these among their counters, though they fall as well as rise.
+fn is_level(name: &str) -> bool {
+    name.starts_with("active_") || name.starts_with("watermark_") || name.contains("CtxtsOpen")
+}
+
 /// Returns how many series did not fit.
 fn write_host(out: &mut dyn Write, report: &Report<'_>) -> io::Result<usize> {
-    let (mut errors, mut others) = (Series::new(), Series::new());
+    let (mut errors, mut others, mut levels) = (Series::new(), Series::new(), Series::new());
     let (mut active, mut rates) = (Series::new(), Series::new());
     // Other hosts among the inputs are exported by their own ibwhy.
     let own = report
@@ -101,7 +106,12 @@ fn write_host(out: &mut dyn Write, report: &Report<'_>) -> io::Result<usize> {
             for (name, value) in values {
                 let is_error = *value > 0 && Counter::named(name).is_some_and(Counter::is_error);
                 let labels = [labels(port), vec![("counter", name.to_string())]].concat();
-                if is_error { &mut errors } else { &mut others }.insert(labels, *value as f64);
+                let family = match () {
+                    () if is_error => &mut errors,
+                    () if is_level(name) => &mut levels,
+                    () => &mut others,
+                };
+                family.insert(labels, *value as f64);
             }
         }
         for port in &device.ports {
@@ -113,8 +123,12 @@ fn write_host(out: &mut dyn Write, report: &Report<'_>) -> io::Result<usize> {
     }
     write_family(out, "port_active", "Whether a port is active.", &active)?;
     write_family(out, "port_rate_bytes_per_second", "The rate of a port's link.", &rates)?;
+    let levels = levels.iter().map(|(labels, value)| (labels, *value));
+    let left_out =
+        write_capped(out, "adapter_level", "How many of something an adapter has in use.", levels)?;
     let counters = errors.iter().chain(&others).map(|(labels, value)| (labels, *value));
     write_capped(out, "adapter_counts_total", "The raw value of an adapter's counter.", counters)
+        .map(|it| it + left_out)
 }
 
 /// Returns how many series did not fit.

@@ -34,6 +34,7 @@ fn answer(mut client: TcpStream, page: &Page) -> io::Result<()> {
             .ok_or(io::ErrorKind::TimedOut)
     };
     let (mut request, mut length) = ([0; MAX_REQUEST_BYTES], 0);
+    let mut is_head = false;
     let (status, body) = loop {
         client.set_read_timeout(Some(time_left()?))?;
         let count = client.read(&mut request[length..])?;
@@ -46,7 +47,12 @@ fn answer(mut client: TcpStream, page: &Page) -> io::Result<()> {
             parsed.path.and_then(|path| path.split('?').next()),
         ) {
             (Ok(httparse::Status::Partial), ..) if count > 0 => continue,
-            (Ok(httparse::Status::Complete(_)), Some("GET"), Some("/metrics")) => {
+            (
+                Ok(httparse::Status::Complete(_)),
+                Some(method @ ("GET" | "HEAD")),
+                Some("/metrics"),
+            ) => {
+                is_head = method == "HEAD";
                 page.get().map_or(("503 Service Unavailable", None), |page| ("200 OK", Some(page)))
             }
             (Ok(httparse::Status::Complete(_)), ..) => {
@@ -60,7 +66,7 @@ fn answer(mut client: TcpStream, page: &Page) -> io::Result<()> {
         "HTTP/1.1 {status}\r\nContent-Type: text/plain; version=0.0.4; charset=utf-8\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
         body.len()
     );
-    let mut unsent = &[head.as_bytes(), &body].concat()[..];
+    let mut unsent = &[head.as_bytes(), if is_head { &[] } else { &body }].concat()[..];
     while !unsent.is_empty() {
         client.set_write_timeout(Some(time_left()?))?;
         unsent = &unsent[client.write(unsent)?..];

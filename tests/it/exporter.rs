@@ -189,3 +189,18 @@ fn an_injected_fault_fires_the_alert_that_names_the_cable() {
         .assert()
         .success();
 }
+
+#[test]
+fn head_gets_no_body_and_a_level_is_a_gauge() {
+    let files = crate::host::host_with(&[("mlx5_0/ports/1/hw_counters/active_qps", "12")]);
+    let (_server, address) =
+        serve(Command::new(env!("CARGO_BIN_EXE_ibwhy")).current_dir(&files.0), "--sysfs n7");
+    let page = await_page(&address, "/metrics", "# TYPE ibwhy_adapter_level gauge");
+    assert!(
+        page.contains(
+            "ibwhy_adapter_level{device=\"mlx5_0\",port=\"1\",counter=\"active_qps\"} 12"
+        )
+    );
+    let head = send(&address, "HEAD /metrics HTTP/1.0\r\n\r\n").unwrap();
+    assert!(head.starts_with("HTTP/1.1 200") && head.ends_with("\r\n\r\n"), "{head}");
+}

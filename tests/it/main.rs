@@ -42,6 +42,7 @@ mod properties;
 mod rack;
 mod ranks;
 mod redact;
+mod released;
 mod rewritten;
 mod saved_tools;
 mod saving;

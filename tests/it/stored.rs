@@ -98,3 +98,20 @@ fn each_field_of_a_stored_event_line_comes_back() {
         assert_holds(&objects(&again).into(), &wanted.into(), name);
     }
 }
+
+#[test]
+fn an_entry_of_a_later_release_costs_only_itself_and_the_all_clear() {
+    let files = Files::of(&[]);
+    healthy(&files, "n1");
+    let bundle = files.ibwhy(&["collect", "--sysfs", "n1"]).stdout;
+    let (first, rest) = bundle.split_once('\n').unwrap();
+    let event = r#"{"ibwhy":1,"file":"a","line":1,"source":"nccl","topic":"teleport","kind":"cm_error","text":""}"#;
+    for later in [r#"{"ibwhy":1,"teleporter":{"port":1}}"#, event] {
+        let text = format!("{first}\n{later}\n{rest}");
+        let report = ibwhy_on(&*text, &["explain", "--format", "json"]).json();
+        assert_eq!(report["hosts"][0]["devices"][0]["name"], "mlx5_0");
+        let run = ibwhy_on(text, &["explain"]);
+        assert!(run.stdout.contains("Cannot tell"), "{run:?}");
+        assert!(later == event || run.stderr.contains("does not know"), "{run:?}");
+    }
+}

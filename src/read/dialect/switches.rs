@@ -46,10 +46,8 @@ pub fn dialect() -> Dialect {
             on_port(LinkDown, "-IF_DOWN_ERROR_DISABLED: Interface {about} is down"),
             on_port(PortClosed, "-IF_DOWN_ADMIN_DOWN: Interface {about} is down"),
             on_port(LinkUp, "%ETHPORT-5-IF_UP: Interface {about} is up"),
-            on_port(LowLightOver, "_WARNING: Interface {about}, {..}Low Rx Power Warning cleared")
-                .near(["%ETHPORT-"]),
+            on_port(LowLightOver, "_WARNING: Interface {about}, {..}Low Rx Power Warning cleared"),
             on_port(LowLight, "_WARNING: Interface {about}, {..}Low Rx Power Warning")
-                .near(["%ETHPORT-"])
                 .when(|_, line| !line.ends_with(b"cleared")),
             // Junos.
             on_port(

@@ -65,7 +65,8 @@ impl Told {
             let (_, rule) = id.get();
             let start = hit.offset.saturating_sub(hit.lead).saturating_sub(line.range.start);
             match rule.meaning {
-                Meaning::Alert if !rule.template.may_be_in(&line.bytes()[start..]) => {}
+                Meaning::Alert | Meaning::Facts(_)
+                    if !rule.template.may_be_in(&line.bytes()[start..]) => {}
                 Meaning::Vocabulary => has_word = true,
                 Meaning::Facts(_) => fact = fact.or(Some(start)),
                 _ => return true,

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use memchr::memchr2_iter;
 
 use super::date::date;
 use super::found::{Found, MAX_LISTINGS};
@@ -26,6 +27,8 @@ use crate::read::line::{self, count_lines};
 pub const LEAD: usize = 1536;
 /// After so many lines that are not its own, a tool's output is over. No lead holds as many.
 const MAX_FOREIGN_LINES: usize = 2000;
+/// Ethernet's hints are plain words with no trigger, so its layout must begin within so many lines.
+const LINES_TO_BEGIN: usize = 16;
 
 /// The readers of one tool. `pdsh` and launchers mix the lines of several runs, and label each.
 struct Readers {
@@ -173,7 +176,13 @@ impl<'a> Tools<'a> {
             }
             while let Some(next) = sightings.get(woken).filter(|it| it.start <= offset + LEAD) {
                 let patience = &mut self.tools[next.tool.index()].patience;
-                (*patience, woken) = (MAX_FOREIGN_LINES, woken + 1);
+                let lead =
+                    || memchr2_iter(b'\r', b'\n', &text[offset..next.start.max(offset)]).count();
+                *patience = match next.tool {
+                    ToolId::ETHERNET => (lead() + LINES_TO_BEGIN).max(*patience),
+                    _ => MAX_FOREIGN_LINES,
+                };
+                woken += 1;
             }
             let line = line::Line::around(text, offset);
             let count = sightings.iter().take_while(|it| it.start <= offset).count();

@@ -17,6 +17,11 @@ pub enum Token<'a> {
 
 /// The scalar that starts `text`, and what follows it.
 fn scalar(text: &str) -> Option<(Cow<'_, str>, &str)> {
+    // Python writes these, and the members after one still count.
+    if let Some(word) = ["NaN", "Infinity", "-Infinity"].into_iter().find(|it| text.starts_with(it))
+    {
+        return Some(("null".into(), &text[word.len()..]));
+    }
     let mut values = Deserializer::from_str(text).into_iter::<IgnoredAny>();
     values.next()?.ok()?;
     let (raw, rest) = text.split_at(values.byte_offset());

@@ -21,15 +21,17 @@ struct Open {
     of: String,
     fabric: Fabric,
     host: Option<Host>,
+    /// What that entry held must not be taken to be gone.
+    lacks_entry: bool,
 }
 
 impl Open {
     fn keep(mut self, found: &mut Found<'_>, is_whole: bool) {
-        self.fabric.is_whole &= is_whole;
+        self.fabric.is_whole &= is_whole && !self.lacks_entry;
         found.keep(&mut self.fabric);
         if let Some(host) = self.host {
             found.keep_host(Host {
-                is_whole: host.is_whole && is_whole,
+                is_whole: host.is_whole && is_whole && !self.lacks_entry,
                 is_cut_off: !is_whole,
                 ..host
             });
@@ -76,8 +78,15 @@ impl Tool for Reader {
         }
         let entry = serde_json::from_str::<Stored<Entry>>(text).map(|stored| stored.content);
         match (entry, self.open.last_mut()) {
-            (Err(error), _) => {
-                complain(found, format!("a line of the snapshot is damaged: {error}"))
+            (Err(error), open) => {
+                open.into_iter().for_each(|it| it.lacks_entry = true);
+                let reason = match error.to_string() {
+                    text if text.contains("variant") => {
+                        "has an entry that this release does not know; the rest was read".to_owned()
+                    }
+                    text => format!("is damaged: {text}"),
+                };
+                complain(found, format!("a line of the snapshot {reason}"))
             }
             (Ok(Entry::Begin { of, .. }), _) => {
                 found.within(found.snapshots, MAX_LISTINGS, "snapshots")?;

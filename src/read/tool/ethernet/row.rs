@@ -174,7 +174,10 @@ impl Row {
             Field::Enabled => interface.is_enabled = values::state(text).map(|it| it == State::Up),
             Field::Age => interface.is_steady = Some(values::is_a_day_or_more(text)),
             Field::Flags => self.add_flags(text),
-            Field::Mtu => interface.mtu = text.parse().ok().filter(|mtu| *mtu > 0),
+            Field::Mtu => {
+                interface.mtu =
+                    values::count(text).and_then(|it| it.try_into().ok()).filter(|mtu| *mtu > 0)
+            }
             Field::Speed => interface.speed = values::speed(text),
             Field::SpeedIn(bits) => {
                 let megabits = values::count(text)?.saturating_mul(bits) / 1_000_000;

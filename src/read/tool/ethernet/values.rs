@@ -23,7 +23,7 @@ pub fn text(text: &str) -> Option<Name> {
 /// A whole number, perhaps with commas. Of `detected/restored`, the first.
 pub fn count(text: &str) -> Option<u64> {
     let mut value = None;
-    for byte in text.bytes() {
+    for byte in text.strip_suffix(".0").unwrap_or(text).bytes() {
         match byte {
             b'0'..=b'9' => {
                 value =
@@ -143,7 +143,7 @@ mod tests {
 
     #[test]
     fn counts_may_have_commas_and_never_overflow() {
-        let texts = ["18,682", "3/2", "7,", "99999999999999999999", "1.5", ""];
+        let texts = ["18,682", "3/2", "7.0", "99999999999999999999", "1.5", ""];
         assert_eq!(texts.map(count), [Some(18_682), Some(3), Some(7), None, None, None]);
     }
 

@@ -11,7 +11,7 @@ use crate::wire::interface::System;
 pub const LAYOUTS: Layouts = Layouts {
     system: Some(System::Cumulus),
     hints: &[
-        "remotehost~remoteport", "remote host~remote", "remote port~", "operational~", "counter~receive", "rx-pause-frames", "deadlock-count", "tx-uc-buffer-discards",
+        "remotehost~remoteport", "host~remote port", "remote port~", "operational~", "counter~receive", "rx-pause-frames", "deadlock-count", "tx-uc-buffer-discards",
         "carrier-transitions", "rx_ok~rx_err", "\"oper-status\"", "\"pfc-priority\"", "\"iface_obj\"",
     ],
     tables: &[

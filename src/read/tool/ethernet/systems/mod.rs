@@ -55,6 +55,13 @@ mod tests {
     }
 
     #[test]
+    fn no_hint_is_in_the_lines_that_fill_logs() {
+        let common = "sshd: error: connection closed by remote host; nccl info net/ib : using; \
+            connection reset by peer; link becomes ready; no route to host; local rank 0";
+        assert_eq!(hints().find(|hint| common.contains(hint)), None);
+    }
+
+    #[test]
     fn every_slot_has_its_field() {
         let blocks = ALL.iter().flat_map(|it| it.blocks);
         for template in blocks.flat_map(|it| it.starts.iter().chain(it.lines)) {
