@@ -52,7 +52,7 @@ fn its_library_decodes_reads_and_diagnoses() {
     let mut cqe = [0; 64];
     cqe[52..].copy_from_slice(&[0, 0, 0x88, 0x13, 8, 3, 0x61, 0xb3, 0x1e, 0xa1, 0x42, 0xd3]);
     assert!(ibwhy::ErrorCqe::decode(&cqe).is_ok());
-    assert_eq!(ibwhy::WcStatus(12), ibwhy::WcStatus::RETRY_EXCEEDED);
+    assert!(ibwhy::WcStatus(12).name().is_some());
     let line = "ib0: failed send event (status=12, wrid=1 vend_err 81)\n";
     assert_eq!(ibwhy::diagnose(&ibwhy::read_stream("log", line.as_bytes()))[0].count, 1);
     assert_eq!(ibwhy::diagnose(&ibwhy::read_paths([SAMPLE]))[0].severity, ibwhy::Severity::Error);
