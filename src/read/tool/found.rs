@@ -141,7 +141,8 @@ impl<'a> Found<'a> {
         self.recognise(InputFormat::Tool);
         if self.within(self.evidence.ethernet.len(), MAX_LISTINGS, "listings").is_some() {
             listing.content.interfaces.shrink_to_fit();
-            listing.content.interfaces.iter_mut().for_each(|it| it.counts.shrink_to_fit());
+            // The allocator shrinks a block only to less than half, so these are copied.
+            listing.content.interfaces.iter_mut().for_each(|it| it.counts = it.counts.to_vec());
             self.evidence.ethernet.push(ethernet::Listing { input: self.input.clone(), ..listing });
         }
     }

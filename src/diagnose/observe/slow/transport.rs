@@ -28,9 +28,20 @@ struct Transports<'a> {
 /// A file with several hosts' lines is a job. Files of one host each are pooled by their folder.
 fn jobs<'a>(world: &'a World<'a>) -> impl Iterator<Item = Transports<'a>> {
     let mut jobs: BTreeMap<&str, Transports<'a>> = BTreeMap::new();
-    for (fact, input) in &world.evidence.log.facts {
+    let (log, mut originals) = (&world.evidence.log, BTreeMap::new());
+    let mut inputs = Vec::from_iter(&log.fingerprints);
+    inputs.sort_by_key(|(input, _)| (input.len(), *input));
+    for (input, fingerprint) in inputs {
+        originals.entry(fingerprint).or_insert(&**input);
+    }
+    // The records of a log's copies were dropped, so their jobs would seem not to have failed.
+    let is_copy =
+        |input: &str| log.fingerprints.get(input).is_some_and(|it| originals[it] != input);
+    for (fact, input) in &log.facts {
         let is_of_transport = matches!(fact.claim, Claim::Sockets | Claim::GpuDirect { .. });
-        let Some(host) = fact.host.as_deref().filter(|_| is_of_transport) else { continue };
+        let Some(host) = fact.host.as_deref().filter(|_| is_of_transport && !is_copy(input)) else {
+            continue;
+        };
         let folder = input.rsplit_once('/').map_or("", |(folder, _)| folder);
         let is_shared = world.facts.writers(input).nth(1).is_some();
         let job = jobs.entry(if is_shared { input } else { folder }).or_default();

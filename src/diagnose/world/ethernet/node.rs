@@ -16,6 +16,8 @@ use crate::wire::interface::{InterfaceKind, System};
 
 /// A VLAN may lie on a bond, which lies on ports.
 const MAX_LAYERS: usize = 3;
+/// A host's interfaces and its counters, each read twice.
+const USUAL_READINGS: usize = 4;
 
 static NOTHING: LazyLock<Interface> = LazyLock::new(Interface::default);
 
@@ -56,7 +58,8 @@ impl<'a> Node<'a> {
         self.system = self.system.or(System::of_port(name));
         self.by_name.insert(name.into(), ports.len());
         self.ports.push(ports.len());
-        ports.push(Port { node: index, name: name.into(), ..Port::default() });
+        let readings = Vec::with_capacity(self.sources.len().min(USUAL_READINGS));
+        ports.push(Port { node: index, name: name.into(), readings, ..Port::default() });
         ports.len() - 1
     }
 
@@ -120,8 +123,7 @@ impl<'a> Node<'a> {
         {
             let counts =
                 port.counters.iter().filter_map(|(name, value)| Count::of_host(name, *value));
-            let mut counts: Vec<Count> = counts.collect();
-            counts.shrink_to_fit();
+            let counts: Vec<Count> = counts.collect();
             let netdev = port.netdev.as_deref().filter(|it| InterfaceKind::of(it).may_have_cable());
             let name = match (netdev, device.known_name()) {
                 (Some(netdev), _) => Name::from(netdev),
@@ -134,7 +136,7 @@ impl<'a> Node<'a> {
             let reading = Reading {
                 source,
                 interface: &NOTHING,
-                counts: counts.into(),
+                counts: counts.to_vec().into(),
                 is_up,
                 mtu: port.netdev_mtu,
             };
@@ -185,6 +187,5 @@ impl<'a> Node<'a> {
             self.add_adapters(index, source, ports);
         }
         self.add_devices(ports);
-        self.ports.iter().for_each(|port| ports[*port].readings.shrink_to_fit());
     }
 }
