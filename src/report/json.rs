@@ -82,7 +82,7 @@ pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> 
         recurring_hosts: recurring(&report.jobs),
         history: &report.history,
         fabric: super::fabric::summary(&world.map, report.lists_links),
-        hosts: world.hosts.values().map(|view| &view.now).collect(),
+        hosts: world.hosts.values().map(|view| &*view.now).collect(),
         inputs: evidence.inputs.iter().map(|(file, it)| Input { file, format: *it }).collect(),
         read: Amounts {
             files: evidence.files,

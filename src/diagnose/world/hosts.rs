@@ -1,5 +1,6 @@
 //! One view of each host, from all its readings.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::names::Names;
@@ -12,7 +13,7 @@ use crate::model::time::SECOND;
 
 /// A host's latest state, and the reading before it.
 pub struct View<'a> {
-    pub now: Host,
+    pub now: Cow<'a, Host>,
     pub before: Option<&'a Host>,
 }
 
@@ -151,6 +152,8 @@ pub fn views<'a>(evidence: &'a Evidence, names: &Names<'_>) -> BTreeMap<&'a str,
             .filter(|host| !host.is_whole)
             .for_each(|other| add_listing(&mut now, other));
         drop_smi_devices(&mut now);
+        // Earlier readings seldom add anything, and a fabric has thousands of hosts.
+        let now = if now == *latest { Cow::Borrowed(latest) } else { Cow::Owned(now) };
         // A reading of the same moment cannot show that a counter has stopped rising.
         let is_earlier =
             |host: &&Host| host.is_whole && (host.taken.is_none() || host.taken != latest.taken);
