@@ -48,7 +48,11 @@ fn gist(line: &[u8], offset: usize) -> u64 {
         });
         rest.expect(":");
     }
-    hasher.write(&line[offset - rest.0.len()..]);
+    hasher.write(rest.0);
+    // Of NCCL's channels only the transport counts, which follows the ranks.
+    let message = &line[offset..];
+    let ranks_end = message.starts_with(b"Channel ").then(|| memchr::memrchr(b']', message));
+    hasher.write(&message[ranks_end.flatten().unwrap_or(0)..]);
     hasher.finish()
 }
 
