@@ -42,6 +42,10 @@ impl<'a> Line<'a> {
         memchr2(b'\n', b'\r', &text[before..]).map_or(text.len(), |length| offset + length)
     }
 
+    pub fn at(text: &'a [u8], range: Range<usize>) -> Self {
+        Self { text, range }
+    }
+
     pub fn alone(text: &'a [u8]) -> Self {
         Self { text, range: 0..text.len() }
     }

@@ -18,6 +18,7 @@ mod owner;
 mod pair;
 mod pattern;
 mod prefilter;
+mod shape;
 pub mod site;
 mod tool;
 pub mod window;

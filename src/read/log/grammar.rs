@@ -17,7 +17,7 @@ use crate::read::tool::{self, ToolId};
 pub const MAX_RECORD: usize = 1024;
 
 /// The rows of a CQE dump hold these, or follow a row that does.
-const ROW_HINTS: [&[u8]; 6] = [
+pub const ROW_HINTS: [&[u8]; 6] = [
     b"00000000 00",
     b"00000000: 0",
     b"00000010: 0",

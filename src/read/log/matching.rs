@@ -20,20 +20,19 @@ pub struct Match {
     pub draft: Draft,
 }
 
-/// Lists the offsets in `text` where a rule may match, in order. The offsets of `hits` are in a
-/// buffer in which `text` starts at `base`.
+/// Lists the offsets in `text` where a rule may match, in order.
 pub fn find_starts(
     text: &[u8],
-    (hits, base): (&[Hit<HitKind>], usize),
+    hits: &[Hit<HitKind>],
     with_generic: bool,
     starts: &mut Vec<(usize, RuleId)>,
 ) {
     starts.clear();
     let mut searched = Vec::new();
-    for hit in hits.iter().take_while(|hit| hit.offset + WINDOW <= base + text.len()) {
+    for hit in hits.iter().take_while(|hit| hit.offset + WINDOW <= text.len()) {
         match hit.what {
             HitKind::Start(id) => {
-                starts.extend(hit.offset.checked_sub(base + hit.lead).map(|start| (start, id)))
+                starts.extend(hit.offset.checked_sub(hit.lead).map(|start| (start, id)))
             }
             HitKind::Neighbour(id)
                 if !searched.contains(&id) && (with_generic || !id.get().1.is_generic) =>

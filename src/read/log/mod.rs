@@ -19,12 +19,15 @@ mod origin;
 mod own_line;
 mod parse;
 mod progress;
+mod prospect;
 mod relay;
 mod row;
 mod sample;
 mod scan;
 pub(super) mod secret;
+mod sieve;
 pub mod site_rules;
+mod told;
 mod touching;
 mod traceback;
 

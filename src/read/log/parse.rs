@@ -19,9 +19,9 @@ use crate::read::pattern::header::writers;
 use crate::read::pattern::rule::Meaning;
 use crate::read::pattern::template::JOINT;
 use crate::read::prefilter::{Hit, Scratch, WINDOW};
+use crate::read::shape;
 
-/// What the prefilter found in a line, if it has searched that. Offsets have the same origin as
-/// the line's range.
+/// What the prefilter found in a line, if it has searched that.
 pub type Hits<'a> = Option<&'a [Hit<HitKind>]>;
 
 /// Holds only reusable buffers.
@@ -77,9 +77,9 @@ impl LineParser {
     fn read_words(&mut self, line: &Line<'_>, hits: Hits<'_>, outer: &Origin, out: &mut Fragments) {
         let text = line.unwrapped();
         let (hits, own_length) = match (hits, &text) {
-            (Some(hits), Cow::Borrowed(_)) => ((hits, line.range.start), text.len()),
+            (Some(hits), Cow::Borrowed(_)) => (hits, text.len()),
             _ => (
-                (GRAMMAR.prefilter.search(&text, 0, &mut self.scratch), 0),
+                GRAMMAR.prefilter.search(&shape::of(&text), &mut self.scratch),
                 text.find_byte(JOINT).unwrap_or(text.len()),
             ),
         };

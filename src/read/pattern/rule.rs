@@ -76,6 +76,8 @@ pub struct Rule {
     /// Whether it is tried only on the lines that its dialect's net has caught.
     pub is_in_net: bool,
     pub is_warning: bool,
+    /// Its facts depend on nothing in the match before the last such byte.
+    pub varies_up_to: Option<u8>,
     pub condition: Option<Condition>,
     pub afterwards: fn(&mut Draft),
 }
@@ -146,6 +148,7 @@ impl Rule {
             needs_mark: false,
             is_in_net: false,
             is_warning: false,
+            varies_up_to: None,
             condition: None,
             afterwards: |_| (),
         }
@@ -221,6 +224,11 @@ impl Rule {
     #[expect(clippy::wrong_self_convention, reason = "it reads as the other modifiers do")]
     pub fn as_warning(self) -> Self {
         Self { is_warning: true, ..self }
+    }
+
+    /// For a fact that every rank repeats with other numbers before the last `byte`.
+    pub fn varying_up_to(self, byte: u8) -> Self {
+        Self { varies_up_to: Some(byte), ..self }
     }
 
     /// Holds only if `condition` does.
@@ -315,11 +323,9 @@ impl Dialect {
 
     /// The same as [`Self::vocabulary`], for a `word` that follows any PCI address.
     pub fn vocabulary_after_pci(mut self, word: &str) -> Self {
-        // The prefilter knows only literals, and the word alone is too short or too common.
-        let slots = (0..32).flat_map(|slot| (0..8).map(move |function| (slot, function)));
-        let starts = slots.map(|(slot, function)| format!(":{slot:02x}.{function}: {word}"));
         let rule = Rule::new(Meaning::Vocabulary, &format!(":{{pci}}: {word}"));
-        self.rules.push(rule.starting(starts).generic());
+        // The word alone is too short or too common. The prefilter takes any digit for any other.
+        self.rules.push(rule.starting([format!(":00.0: {word}")]).generic());
         self
     }
 }

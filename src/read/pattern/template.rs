@@ -13,6 +13,7 @@ use super::field::{self, Field};
 use super::sketch::Sketch;
 use crate::read::cursor::{Cursor, is_name_byte};
 use crate::read::pair::{Pair, holds};
+use crate::read::shape;
 
 /// Stands where two lines were joined. Input is cleared of it, and it folds to a space.
 pub const JOINT: u8 = 0;
@@ -46,6 +47,7 @@ pub struct Template {
     pieces: Vec<Piece>,
     /// Its longest word but the first, which a text must hold. That is far quicker to test.
     key: OnceLock<Option<Literal>>,
+    shape_of_key: OnceLock<Option<Literal>>,
     /// Of the words of its literals.
     sketch: OnceLock<Box<Sketch>>,
 }
@@ -112,6 +114,10 @@ impl Literal {
         };
         let first = rarest_but(None);
         Self { rarest: Pair::of(&text, first, rarest_but(Some(first))), text }
+    }
+
+    pub fn begins(&self, text: &[u8]) -> bool {
+        after(&self.text, text).is_some()
     }
 
     fn is_in(&self, text: &[u8]) -> bool {
@@ -200,7 +206,7 @@ impl Template {
             });
             pieces.extend(literal(rest));
         }
-        Self { pieces, key: OnceLock::new(), sketch: OnceLock::new() }
+        Self { pieces, key: OnceLock::new(), shape_of_key: OnceLock::new(), sketch: OnceLock::new() }
     }
 
     /// Makes a word that stands before a space a whole word. Else each field tries every length, and
@@ -248,14 +254,24 @@ impl Template {
         }))
     }
 
-    /// If not, `text` holds no match.
-    pub fn may_be_in(&self, text: &[u8]) -> bool {
+    fn key(&self) -> Option<&Literal> {
         let key = self.key.get_or_init(|| {
             let first = usize::from(matches!(self.pieces.first(), Some(Piece::Literal(_))));
             let longest = self.words().skip(first).max_by_key(|word| word.len());
             longest.filter(|word| word.len() >= SHORTEST_KEY).map(Literal::new)
         });
-        key.as_ref().is_none_or(|key| key.is_in(text))
+        key.as_ref()
+    }
+
+    /// If not, `text` holds no match.
+    fn may_be_in(&self, text: &[u8]) -> bool {
+        self.key().is_none_or(|key| key.is_in(text))
+    }
+
+    /// If not, no text of this shape holds a match.
+    pub fn may_be_in_shape(&self, shape: &[u8]) -> bool {
+        let own = || Some(Literal::new(&shape::of(&self.key()?.text)));
+        self.shape_of_key.get_or_init(own).as_ref().is_none_or(|key| key.is_in(shape))
     }
 
     /// Where a match that begins at `start` ends. No match begins inside a word.

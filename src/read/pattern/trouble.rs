@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use wide::u8x16;
+
+use crate::read::shape;
 
 /// Stems, so that they fit either case of the first letter and stay few enough to vectorise.
 #[rustfmt::skip]
@@ -12,35 +13,21 @@ const STEMS: &[&str] = &[
     "nable to", "ouldn't", "ould not", "annot ", "an't ", "nexpected",
 ];
 
-/// Each stem holds one of these, in either case. Few other words of logs do.
-const CORES: [&[u8; 3]; 11] =
-    [b"err", b"rro", b"fai", b"arn", b"out", b"tal", b"nab", b"oul", b"nno", b"nex", b"n't"];
-const LANES: usize = 16;
-
-static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(STEMS);
+fn finder(spell: fn(&[u8]) -> Vec<u8>) -> AhoCorasick {
+    let stems = STEMS.iter().map(|stem| spell(stem.as_bytes()));
+    let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(stems);
     finder.expect("the stems are few and short")
-});
-
-pub fn speaks_of_trouble(line: &[u8]) -> bool {
-    may_have_stem(line) && FINDER.is_match(line)
 }
 
-/// The finder checks many false candidates in a healthy line.
-fn may_have_stem(line: &[u8]) -> bool {
-    let Some(last) = line.len().checked_sub(LANES + 2) else { return true };
-    let mut found = u8x16::splat(0);
-    for base in (0..last).step_by(LANES).chain([last]) {
-        let bytes = [0, 1, 2].map(|offset| {
-            let lanes: [u8; LANES] = *line[base + offset..].first_chunk().expect("16 are left");
-            u8x16::from(lanes) | u8x16::splat(0x20)
-        });
-        let is = |offset: usize, byte: u8| bytes[offset].simd_eq(u8x16::splat(byte));
-        for core in CORES {
-            found |= is(0, core[0]) & is(1, core[1]) & is(2, core[2]);
-        }
-    }
-    found.to_bitmask() != 0
+pub fn speaks_of_trouble(line: &[u8]) -> bool {
+    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| finder(<[u8]>::to_vec));
+    FINDER.is_match(line)
+}
+
+/// If not, no line of this shape does.
+pub fn may_speak_of_trouble(shape: &[u8]) -> bool {
+    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| finder(shape::of));
+    FINDER.is_match(shape)
 }
 
 #[cfg(test)]
@@ -48,13 +35,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_stem_is_found_at_every_offset() {
-        for (stem, before) in STEMS.iter().flat_map(|stem| (0..40).map(move |it| (stem, it))) {
-            for after in [0, 20] {
-                let line = format!("{}{stem}{}", ".".repeat(before), ".".repeat(after));
-                assert!(speaks_of_trouble(line.as_bytes()), "{line}");
-            }
+    fn each_stem_shows_in_its_lines_shape() {
+        for line in STEMS.iter().map(|stem| format!("mlx5_0: {stem} 12")) {
+            assert!(speaks_of_trouble(line.as_bytes()), "{line}");
+            assert!(may_speak_of_trouble(&shape::of(line.as_bytes())), "{line}");
         }
-        assert!(!speaks_of_trouble(b"about the firmware version 28.39"));
+        let healthy = b"about the firmware version 28.39";
+        assert!(!speaks_of_trouble(healthy) && !may_speak_of_trouble(&shape::of(healthy)));
     }
 }

@@ -14,6 +14,7 @@ pub struct Hit<T> {
 }
 
 /// A text that a window stands for.
+#[derive(PartialEq)]
 pub struct Entry<T> {
     /// The text before and after the window.
     before: &'static [u8],

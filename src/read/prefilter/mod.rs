@@ -1,4 +1,4 @@
-//! Finding any of thousands of texts at the cost of one table lookup for every six bytes.
+//! Finding the [shapes](super::shape) of thousands of texts, with one table lookup for every six bytes.
 //!
 //! Each text is represented by a window of 11 bytes. Wherever a window lies, one of its six 6-byte
 //! grams starts at a multiple of six, so only those are hashed, a machine word at a time and
@@ -17,6 +17,7 @@ pub use self::entry::Hit;
 pub use self::window::WINDOW;
 use self::window::{GRAM, STRIDE};
 use self::word::word_at;
+use super::shape;
 
 const PROBES: usize = 512;
 const BLOCK: usize = PROBES * STRIDE;
@@ -67,7 +68,7 @@ fn window_at(text: &[u8], offset: usize) -> Window {
     (word_at(text, offset), word_at(text, offset + WINDOW - 8))
 }
 
-impl<T: Copy> Prefilter<T> {
+impl<T: Copy + PartialEq> Prefilter<T> {
     /// `texts` are in lower case. One shorter than a window is never found.
     pub fn new(texts: impl Iterator<Item = (&'static [u8], T)>) -> Self {
         let mut filter = Self {
@@ -75,13 +76,17 @@ impl<T: Copy> Prefilter<T> {
             entries: FxHashMap::default(),
         };
         for (text, what) in texts {
+            let shape: &[u8] = shape::of(text).leak();
             for start in window::offsets(text) {
-                let window = &text[start..start + WINDOW];
+                let window = &shape[start..start + WINDOW];
                 for shift in 0..STRIDE {
                     filter.grams[gram_slot(window, STRIDE - 1 - shift)] |= FILLED | 1 << shift;
                 }
-                let entry = Entry::new(text, start, what);
-                filter.entries.entry(window_at(window, 0)).or_default().push(entry);
+                let entry = Entry::new(shape, start, what);
+                let entries = filter.entries.entry(window_at(window, 0)).or_default();
+                if !entries.contains(&entry) {
+                    entries.push(entry);
+                }
             }
         }
         filter
@@ -132,16 +137,11 @@ impl<T: Copy> Prefilter<T> {
         &probes[..kept]
     }
 
-    /// The texts from `from` on, in order.
-    pub fn search<'a>(
-        &self,
-        text: &[u8],
-        from: usize,
-        scratch: &'a mut Scratch<T>,
-    ) -> &'a [Hit<T>] {
+    /// Where the texts may be in `text`, which is a shape, in order.
+    pub fn search<'a>(&self, text: &[u8], scratch: &'a mut Scratch<T>) -> &'a [Hit<T>] {
         let Scratch { probes, last_block, hits } = scratch;
         hits.clear();
-        for base in (from..(text.len() + 1).saturating_sub(WINDOW)).step_by(BLOCK) {
+        for base in (0..(text.len() + 1).saturating_sub(WINDOW)).step_by(BLOCK) {
             let rest = &text[base..];
             let block = rest.first_chunk().unwrap_or_else(|| {
                 last_block[..rest.len()].copy_from_slice(rest);
@@ -193,8 +193,8 @@ mod tests {
     fn starts(wanted: &'static str, text: &[u8]) -> Vec<usize> {
         let (filter, mut scratch) =
             (Prefilter::new([(wanted.as_bytes(), ())].into_iter()), Scratch::default());
-        let mut starts: Vec<usize> =
-            filter.search(text, 0, &mut scratch).iter().map(|hit| hit.offset - hit.lead).collect();
+        let hits = filter.search(&shape::of(text), &mut scratch);
+        let mut starts: Vec<usize> = hits.iter().map(|hit| hit.offset - hit.lead).collect();
         starts.dedup();
         starts
     }

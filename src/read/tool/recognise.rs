@@ -14,12 +14,10 @@ use super::{
     ibqueryerrors, mlxlink, names, nccl_tests, opainfo, own_report, perftest, ports, rdma_link,
     sacct, show_gids, statistics, statistics_json, stored, subnet_list, sysfs, ufm,
 };
-use crate::read::line::Line;
+use crate::read::pair::holds;
 use crate::read::prefilter::WINDOW;
+use crate::read::shape;
 use crate::wire::counter::{Spelling, catalogue};
-
-/// How much after a quote is searched for short hints, rather than for the next quote.
-const QUOTED_STRETCH: usize = 4096;
 
 pub(super) type Start = fn() -> Box<dyn Tool>;
 
@@ -118,17 +116,27 @@ fn counter_hints() -> impl Iterator<Item = &'static [u8]> {
     padded.map(|hint| hint.leak().as_bytes())
 }
 
-struct ShortHints {
-    finder: AhoCorasick,
-    all: Vec<(&'static [u8], ToolId)>,
+fn short_hints() -> &'static [(&'static [u8], ToolId)] {
+    static ALL: LazyLock<Vec<(&[u8], ToolId)>> =
+        LazyLock::new(|| hints().filter(|(hint, _)| hint.len() < WINDOW).collect());
+    &ALL
 }
 
-static SHORT_HINTS: LazyLock<ShortHints> = LazyLock::new(|| {
-    let all: Vec<_> = hints().filter(|(hint, _)| hint.len() < WINDOW).collect();
-    let texts = all.iter().map(|(hint, _)| hint);
-    let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(texts);
-    ShortHints { finder: finder.expect("the hints are few and short"), all }
-});
+/// What a line starts with if it holds `hint`, which starts with the end of the line before.
+fn at_line_start(hint: &[u8]) -> Option<&[u8]> {
+    hint.strip_prefix(b"\n").or_else(|| hint.strip_prefix(b"\r"))
+}
+
+/// If not, no line of this shape holds a quote and a short hint.
+pub fn may_have_short_hint(shape: &[u8]) -> bool {
+    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let shapes = short_hints().iter().map(|(hint, _)| at_line_start(hint).unwrap_or(hint));
+        let mut builder = AhoCorasick::builder();
+        let finder = builder.match_kind(MatchKind::LeftmostFirst).build(shapes.map(shape::of));
+        finder.expect("the hints are few and short")
+    });
+    memchr2(b'"', b'\'', shape).is_some() && FINDER.is_match(shape)
+}
 
 /// A line that only one tool prints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -138,69 +146,48 @@ pub struct Sighting {
     pub tool: ToolId,
 }
 
-fn first_quote(text: &[u8]) -> Option<usize> {
-    memchr2(b'"', b'\'', text)
-}
-
-/// The sightings in a text so far.
-struct Search<'a> {
+/// The sightings in a text so far. It is shown lines in their order.
+pub struct Search<'a> {
     text: &'a [u8],
     /// A line is judged once for each tool, however many hints it holds.
     judged_up_to: [usize; TOOLS.len()],
     sightings: Vec<Sighting>,
 }
 
-impl Search<'_> {
-    fn judge(&mut self, offset: usize, tool: ToolId, needs_quote: bool) {
-        if offset >= self.judged_up_to[tool.index()] {
-            let line = Line::around(self.text, offset);
-            self.judged_up_to[tool.index()] = line.range.end + 1;
-            let may_fit = !needs_quote || first_quote(line.bytes()).is_some();
-            if may_fit && tool.has_trigger_in(line.bytes()) {
-                self.sightings.push(Sighting { start: line.range.start, tool });
+impl<'a> Search<'a> {
+    /// The lines before `from` are passed over.
+    pub fn new(text: &'a [u8], from: usize) -> Self {
+        let mut sightings = Vec::new();
+        if from == 0 && names::starts_like_hosts_file(text) {
+            sightings.push(Sighting { start: 0, tool: ToolId::HOSTS });
+        }
+        Self { text, judged_up_to: [from; _], sightings }
+    }
+
+    /// Takes a line that may hold a hint of `tool`.
+    pub fn see(&mut self, line: Range<usize>, tool: ToolId) {
+        if line.start >= self.judged_up_to[tool.index()] {
+            self.judged_up_to[tool.index()] = line.end + 1;
+            if tool.has_trigger_in(&self.text[line.clone()]) {
+                self.sightings.push(Sighting { start: line.start, tool });
             }
         }
     }
 
-    /// `lines` are whole.
-    fn find_short_hints(&mut self, lines: Range<usize>) {
-        let (text, ShortHints { finder, all }) = (self.text, &*SHORT_HINTS);
-        for (hint, tool) in all.iter().filter(|_| lines.start == 0) {
-            if hint.strip_prefix(b"\n").is_some_and(|rest| text.starts_with(rest)) {
-                self.judge(0, *tool, true);
-            }
-        }
-        let input = aho_corasick::Input::new(text).range(lines.start.saturating_sub(1)..lines.end);
-        for found in finder.find_iter(input) {
-            // One hint may be a prefix of another.
-            for (_, tool) in all.iter().filter(|(hint, _)| text[found.start()..].starts_with(hint))
-            {
-                self.judge(found.end() - 1, *tool, true);
+    /// Takes a line that [`may_have_short_hint`].
+    pub fn see_quoted(&mut self, line: Range<usize>) {
+        let text = &self.text[line.clone()];
+        for (hint, tool) in short_hints() {
+            if at_line_start(hint).map_or_else(|| holds(text, hint), |it| text.starts_with(it)) {
+                self.see(line.clone(), *tool);
             }
         }
     }
-}
 
-/// The sightings in `text` from the line at `from` on, in order. `long` are the offsets of the
-/// [`long_hints`], in order.
-pub fn find_sightings(
-    text: &[u8],
-    mut from: usize,
-    long: impl Iterator<Item = (usize, ToolId)>,
-) -> Vec<Sighting> {
-    let mut search = Search { text, judged_up_to: [from; _], sightings: Vec::new() };
-    long.for_each(|(offset, tool)| search.judge(offset, tool, false));
-    search.judged_up_to.fill(from);
-    if from == 0 && names::starts_like_hosts_file(text) {
-        search.sightings.push(Sighting { start: 0, tool: ToolId::HOSTS });
+    pub fn finish(mut self) -> Vec<Sighting> {
+        self.sightings.sort_unstable();
+        self.sightings
     }
-    while let Some(quote) = first_quote(&text[from..]) {
-        let line = Line::around(text, from + quote).range;
-        from = Line::start_from(text, text.len().min(line.end + QUOTED_STRETCH));
-        search.find_short_hints(line.start..from);
-    }
-    search.sightings.sort_unstable();
-    search.sightings
 }
 
 #[cfg(test)]

@@ -42,7 +42,7 @@ pub fn dialect() -> Dialect {
         facts("NCCL_IB_GID_INDEX set by environment to {code}", gid_index),
         facts("NCCL INFO Using network Socket", |_| vec![Claim::Sockets]),
         // Each host of a ring receives on every channel, so the first stands for all.
-        facts("Channel 00/0 : {#}[{..}[receive] via NET/{about}", gpu_direct),
+        facts("Channel 00/0 : {#}[{..}[receive] via NET/{about}", gpu_direct).varying_up_to(b']'),
         facts("GPU Direct RDMA Disabled for HCA", |_| vec![Claim::GpuDirect { is_on: false }]),
         facts("GPU Direct RDMA Enabled", gpu_memory),
     ];

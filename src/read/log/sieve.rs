@@ -1,0 +1,124 @@
+//! Picks out the lines that may matter. Each shape is searched once; its other lines cost a hash.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::grammar::{GRAMMAR, HitKind};
+use super::prospect::Prospect;
+use crate::read::prefilter::{Hit, Scratch};
+use crate::read::shape::{self, ShapeHasher};
+
+/// Past either of these, all shapes are forgotten.
+const MAX_SHAPES: usize = 1 << 14;
+const MAX_HITS: usize = 1 << 15;
+/// Stands for the index of a shape whose lines cannot matter.
+const INERT: u32 = u32::MAX;
+
+/// A line that may matter.
+#[derive(Clone, Default)]
+struct Candidate {
+    range: Range<usize>,
+    /// An index into [`Sieve::prospects`].
+    prospect: u32,
+}
+
+/// The shapes of one text that had not been seen before.
+#[derive(Default)]
+struct NewShapes {
+    /// Each with a line end.
+    text: Vec<u8>,
+    /// The hash and the length of each.
+    lines: Vec<(u64, usize)>,
+}
+
+#[derive(Default)]
+pub struct Sieve {
+    hasher: ShapeHasher,
+    scratch: Scratch<HitKind>,
+    shapes: FxHashMap<u64, u32>,
+    prospects: Vec<Prospect>,
+    hits: usize,
+    new: NewShapes,
+    candidates: Vec<Candidate>,
+}
+
+impl Sieve {
+    /// Goes through the whole lines of `text` from `from` on.
+    pub fn sift(&mut self, text: &[u8], from: usize) {
+        if self.shapes.len() > MAX_SHAPES || self.hits > MAX_HITS {
+            self.shapes.clear();
+            self.prospects.clear();
+            self.hits = 0;
+        }
+        let Self { hasher, shapes, new, candidates, .. } = self;
+        let (known, mut count) = (self.prospects.len(), 0);
+        let text = &text[from..];
+        hasher.each_line(
+            text,
+            #[inline(always)]
+            |line, hash| {
+                let prospect = match shapes.get(&hash) {
+                    Some(prospect) => *prospect,
+                    None => new.add(shapes, known, &text[line.clone()], hash),
+                };
+                if count == candidates.len() {
+                    candidates.push(Candidate::default());
+                }
+                // It is written whether or not it counts, which spares a branch.
+                candidates[count] = Candidate { range: from + line.start..from + line.end, prospect };
+                count += usize::from(prospect != INERT);
+            },
+        );
+        candidates.truncate(count);
+        if !new.lines.is_empty() {
+            self.search_new_shapes();
+        }
+    }
+
+    /// One search of all takes less time than one of each.
+    fn search_new_shapes(&mut self) {
+        let (known, mut start) = (self.prospects.len() as u32, 0);
+        let mut later = GRAMMAR.prefilter.search(&self.new.text, &mut self.scratch);
+        let mut indices = Vec::with_capacity(self.new.lines.len());
+        for (hash, length) in self.new.lines.drain(..) {
+            let end = start + length;
+            let hits;
+            (hits, later) = later.split_at(later.iter().take_while(|it| it.offset <= end).count());
+            let own = hits.iter().map(|hit| Hit { offset: hit.offset - start, ..*hit });
+            let index = Prospect::of(&self.new.text[start..end], own).map_or(INERT, |prospect| {
+                self.hits += prospect.hits.len();
+                self.prospects.push(prospect);
+                self.prospects.len() as u32 - 1
+            });
+            self.shapes.insert(hash, index);
+            indices.push(index);
+            start = end + 1;
+        }
+        self.new.text.clear();
+        self.candidates.retain_mut(|Candidate { prospect, .. }| {
+            if let Some(new) = prospect.checked_sub(known) {
+                *prospect = indices[new as usize];
+            }
+            *prospect != INERT
+        });
+    }
+
+    /// The lines that the last sifting left, in order.
+    pub fn candidates(&self) -> impl Iterator<Item = (Range<usize>, &Prospect)> + Clone {
+        self.candidates.iter().map(|it| (it.range.clone(), &self.prospects[it.prospect as usize]))
+    }
+}
+
+impl NewShapes {
+    /// Returns the index that stands for the shape until it has been searched.
+    #[inline(never)]
+    fn add(&mut self, all: &mut FxHashMap<u64, u32>, known: usize, line: &[u8], hash: u64) -> u32 {
+        let index = (known + self.lines.len()) as u32;
+        self.text.extend(line.iter().copied().map(shape::mask));
+        self.text.push(b'\n');
+        self.lines.push((hash, line.len()));
+        all.insert(hash, index);
+        index
+    }
+}
