@@ -76,7 +76,7 @@ fn describe(out: &mut dyn Write, name: &str, site: &Site, today: Date) -> io::Re
             format!("{} was known until {}: {}", known.part, known.note.until, known.note.reason);
         writeln!(out, "expired: {}", printable(&line))?;
     }
-    let mut events = examples.into_iter().map(|(_, event)| Item::Event(event));
+    let mut events = examples.into_iter().map(|(_, event)| Item::Event(Box::new(event)));
     events.try_for_each(|event| report::event::write_text(out, "rule", &event))
 }
 

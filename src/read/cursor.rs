@@ -1,40 +1,49 @@
 //! Reading a line from left to right.
 
+use bstr::ByteSlice;
+
 /// What is left of a line. A step that fails returns `None`; copy the cursor to try a choice.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'a>(pub &'a [u8]);
 
 impl<'a> Cursor<'a> {
+    #[inline]
     pub fn peek(&self) -> Option<u8> {
         self.0.first().copied()
     }
 
+    #[inline]
     pub fn take(&mut self, length: usize) -> &'a [u8] {
         let (taken, rest) = self.0.split_at(length);
         self.0 = rest;
         taken
     }
 
+    #[inline]
     pub fn take_while(&mut self, is_part: impl Fn(u8) -> bool) -> &'a [u8] {
         self.take(self.0.iter().position(|byte| !is_part(*byte)).unwrap_or(self.0.len()))
     }
 
     /// Like `take_while`, but at least one byte.
+    #[inline]
     pub fn word(&mut self, is_part: impl Fn(u8) -> bool) -> Option<&'a [u8]> {
         Some(self.take_while(is_part)).filter(|word| !word.is_empty())
     }
 
     /// Takes what comes before `end` within `reach` bytes, and `end` itself.
+    #[inline]
     pub fn until(&mut self, end: u8, reach: usize) -> Option<&'a [u8]> {
         let length = self.0.iter().take(reach).position(|byte| *byte == end)?;
         Some(&self.take(length + 1)[..length])
     }
 
+    #[inline]
     pub fn expect(&mut self, text: &str) -> Option<()> {
         self.0 = self.0.strip_prefix(text.as_bytes())?;
         Some(())
     }
 
+    #[inline]
     pub fn spaces(&mut self) -> &mut Self {
         self.take_while(|byte| byte == b' ' || byte == b'\t');
         self
@@ -47,24 +56,29 @@ impl<'a> Cursor<'a> {
         while let Some(digit) =
             self.0.get(length).and_then(|byte| char::from(*byte).to_digit(radix))
         {
-            value = value.checked_mul(radix.into())?.checked_add(digit.into())?;
+            // So few digits cannot overflow, and the check is slow.
+            value = match length < 15 {
+                true => value * u64::from(radix) + u64::from(digit),
+                false => value.checked_mul(radix.into())?.checked_add(digit.into())?,
+            };
             length += 1;
         }
         self.take(length);
         T::try_from(value).ok().filter(|_| length > 0)
     }
 
+    #[inline]
     pub fn decimal<T: TryFrom<u64>>(&mut self) -> Option<T> {
         self.digits(10)
     }
 
-    /// Hex digits after `0x`, else digits in `radix`.
+    /// Hex digits after `0x`, else digits in `radix`, which is 10 or 16.
     pub fn number<T: TryFrom<u64>>(&mut self, radix: u32) -> Option<T> {
-        let radix = if self.expect("0x").is_some() { 16 } else { radix };
-        self.digits(radix)
+        if self.expect("0x").is_some() || radix == 16 { self.digits(16) } else { self.digits(10) }
     }
 
     /// Runs `step`, and moves on only if it succeeds.
+    #[inline]
     pub fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut trial = *self;
         let result = step(&mut trial)?;
@@ -74,6 +88,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// The bytes of host and device names.
+#[inline]
 pub fn is_name_byte(byte: u8) -> bool {
     static TABLE: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], 0u8);
@@ -102,5 +117,5 @@ pub const MAX_NAME: usize = 255;
 
 /// `bytes` as a name.
 pub fn name(bytes: &[u8]) -> crate::model::Name {
-    String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_NAME)]).into()
+    bytes[..bytes.len().min(MAX_NAME)].to_str_lossy().into()
 }

@@ -83,6 +83,9 @@ impl<'a> Line<'a> {
     /// This line, joined with those that mail may have broken off it.
     pub fn unwrapped(&self) -> Cow<'a, [u8]> {
         let (mut whole, mut last) = (Cow::Borrowed(self.bytes()), self.bytes());
+        if mail::is_too_long(last) {
+            return whole;
+        }
         for next in self.following().take(MAX_WRAPS) {
             if !mail::may_wrap(last, next.bytes()) {
                 break;
@@ -96,20 +99,30 @@ impl<'a> Line<'a> {
         whole
     }
 
-    /// This line from `start` on, joined with the messages of up to `count` more that have its
-    /// label, up to the first line that is `is_foreign`.
+    /// This line from `start` on, or as much as a record may take.
+    pub fn from(&self, start: usize) -> &'a [u8] {
+        &self.bytes()[start..self.range.len().min(start + AHEAD)]
+    }
+
+    /// The same, joined with the messages of up to `count` more that have the label of its
+    /// `writer`, up to the first line that is `is_foreign`.
     pub fn with_following(
         &self,
         start: usize,
+        writer: [Option<u32>; 3],
         count: usize,
         is_foreign: impl Fn(&[u8]) -> bool,
     ) -> Vec<u8> {
         let mut whole = Vec::with_capacity(256);
-        whole.extend(&self.bytes()[start..self.range.len().min(start + AHEAD)]);
-        let writer = Carrier::peel(self.bytes()).writer();
-        let following = self.following().map(|next| (next.bytes(), Carrier::peel(next.bytes())));
+        whole.extend(self.from(start));
+        // Where lines have no labels, a foreign one ends the record whoever wrote it.
+        let is_open = |next: &Self| writer != [None; 3] || !is_foreign(next.bytes());
+        let following = self.following().take_while(is_open);
+        let following = following.map(|next| (next.bytes(), Carrier::peel(next.bytes())));
         let own = following.filter(|(_, carrier)| carrier.writer() == writer);
-        for (_, carrier) in own.take(count).take_while(|(next, _)| !is_foreign(next)) {
+        for (_, carrier) in
+            own.take(count).take_while(|(next, _)| writer == [None; 3] || !is_foreign(next))
+        {
             whole.push(JOINT);
             whole.extend(carrier.message);
         }

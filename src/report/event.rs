@@ -65,7 +65,8 @@ pub fn write_json(out: &mut dyn Write, file: &str, item: &Item) -> io::Result<()
 pub fn write_text(out: &mut dyn Write, file: &str, item: &Item) -> io::Result<()> {
     let file = printable(file);
     match item {
-        Item::Event(Event { signature, instance }) => {
+        Item::Event(event) => {
+            let Event { signature, instance } = &**event;
             let severity = severity::alone(signature);
             let style = severity_style(severity);
             let words = format!(

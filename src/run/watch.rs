@@ -103,10 +103,10 @@ impl Watch {
         let time =
             printed.and_then(|time| placed(time, &window)).map_or(latest, |it| it.min(latest));
         event.instance.time = Some(time);
-        let mut item = Item::Event(event);
+        let mut item = Item::Event(Box::new(event));
         // A log is read from its start, and what it says of last week is not open.
         match (is_open(time, now) && window.admits(&mut item), item) {
-            (true, Item::Event(event)) => self.base.log.add(input, event),
+            (true, Item::Event(event)) => self.base.log.add(input, *event),
             _ => self.base.out_of_time += 1,
         }
     }
@@ -119,7 +119,7 @@ impl Watch {
             *time = self.window.at(now).resolve(*time);
         }
         match item {
-            Item::Event(event) => self.note_event(input, event, written, now),
+            Item::Event(event) => self.note_event(input, *event, written, now),
             Item::Fact { fact, .. } => self.base.log.add_fact(input, fact),
             Item::Relayed(_, item) => self.note(input, *item, written, now),
             Item::Unknown { .. } => {}

@@ -133,11 +133,14 @@ impl DeviceName {
     /// What `word` names, going by how drivers and udev name things.
     pub fn classify(word: &[u8]) -> Option<Self> {
         // Most words are ruled out by their first letter.
-        if !matches!(
-            word.first()?,
-            b'0'..=b'9' | b'b' | b'c' | b'e' | b'h' | b'i' | b'm' | b'o' | b'q' | b'r' | b's'
-        ) {
-            return None;
+        match word {
+            [b'0'..=b'9' | b'b' | b'c' | b'e', .., b':', _, _, b':', _, _, b'.', b'0'..=b'7'] => {
+                let domain = &word[..word.len() - ":00:00.0".len()];
+                let is_hex = domain.len() >= 4 && domain.iter().all(u8::is_ascii_hexdigit);
+                return is_hex.then_some(Self::Pci);
+            }
+            [b'b' | b'c' | b'e' | b'h' | b'i' | b'm' | b'o' | b'q' | b'r' | b's', ..] => {}
+            _ => return None,
         }
         let numbered = |prefixes: &[&str]| {
             let rest = prefixes.iter().filter_map(|prefix| word.strip_prefix(prefix.as_bytes()));
@@ -154,9 +157,6 @@ impl DeviceName {
         let has_own_number = word.last().is_some_and(u8::is_ascii_digit)
             && !PREFIXES.iter().any(|(driver, _)| driver.as_bytes() == word);
         match word {
-            [domain @ .., b':', _, _, b':', _, _, b'.', b'0'..=b'7'] => {
-                (domain.len() >= 4 && domain.iter().all(u8::is_ascii_hexdigit)).then_some(Self::Pci)
-            }
             _ if PREFIXES.iter().any(is_driver) => {
                 Some(if has_own_number { Self::Rdma } else { Self::Driver })
             }

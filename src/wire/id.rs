@@ -176,8 +176,11 @@ impl FromStr for DrPath {
     type Err = DrPathError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let ports: Result<Vec<u8>, _> = text.split(',').map(|port| port.trim().parse()).collect();
-        ports.map_err(|_| DrPathError::NotPorts)?.try_into()
+        let mut ports = Vec::with_capacity(text.len().div_ceil(2).min(Self::MAX_HOPS + 1));
+        for port in text.split(|it| it == ',') {
+            ports.push(port.trim_ascii().parse().map_err(|_| DrPathError::NotPorts)?);
+        }
+        ports.try_into()
     }
 }
 

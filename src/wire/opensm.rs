@@ -116,10 +116,6 @@ impl SmError {
         Counter::named(COUNTERS.get(usize::from(self.0.checked_sub(FIRST_COUNTER)?))?)
     }
 
-    pub fn known() -> impl Iterator<Item = Self> {
-        ERRORS.iter().flat_map(|(codes, _)| codes.iter().copied().map(Self))
-    }
-
     pub fn meaning(self) -> Option<&'static str> {
         ERRORS.iter().find(|(codes, _)| codes.contains(&self.0)).map(|(_, meaning)| *meaning)
     }

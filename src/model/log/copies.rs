@@ -85,7 +85,7 @@ impl LogEvidence {
             let has_relay = keys.iter().any(|key| key.is_relayed);
             let mut owners: FxHashMap<Mark<'_>, &Key> = FxHashMap::default();
             for key in keys {
-                let marks = self.marks(key, &self.groups[key], has_relay);
+                let marks = self.marks(key, &self.groups[*key], has_relay);
                 let original = marks.iter().find_map(|mark| owners.get(mark).copied());
                 if let Some(original) = original {
                     copies.push(((*key).clone(), original.clone()));
@@ -104,7 +104,7 @@ impl LogEvidence {
             return;
         }
         for (copy, original) in self.copies() {
-            if let Some(copy) = self.groups.remove(&copy)
+            if let Some(copy) = self.groups.swap_remove(&copy)
                 && let Some(tally) = self.groups.get_mut(&original)
             {
                 self.repeats += tally.count.min(copy.count);

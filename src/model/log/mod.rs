@@ -15,10 +15,11 @@ mod tests;
 mod window;
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use self::facts::Facts;
 use self::flood::FloodMeter;
@@ -90,7 +91,8 @@ impl Limit {
 /// inputs were added does not matter.
 #[derive(Clone, Debug, Default)]
 pub struct LogEvidence {
-    groups: FxHashMap<Key, Box<Tally>>,
+    /// They lie close together, with no room kept between them.
+    groups: IndexMap<Key, Tally, FxBuildHasher>,
     limit: Limit,
     plan: Plan,
     floods: FloodMeter,
@@ -105,6 +107,7 @@ pub struct LogEvidence {
 }
 
 impl LogEvidence {
+    #[inline]
     pub fn add(&mut self, input: &InputName, event: Event) {
         let Event { signature, instance } = event;
         let span = instance.time.map(Span::at);
@@ -139,10 +142,15 @@ impl LogEvidence {
 
     fn shed(&mut self) {
         self.plan.fit(self.groups.keys(), self.limit.groups);
-        // Draining keeps the table, which removing keys one by one would make grow.
-        for (mut key, tally) in self.groups.drain().collect::<Vec<_>>() {
-            self.plan.apply(&mut key);
-            self.insert(key, *tally);
+        // From the last on, so that those which stay need no copy.
+        for index in (0..self.groups.len()).rev() {
+            let (key, _) = self.groups.get_index(index).expect("only later ones have left");
+            let mut coarser = key.clone();
+            self.plan.apply(&mut coarser);
+            if coarser != *key {
+                let (_, tally) = self.groups.swap_remove_index(index).expect("it was just seen");
+                self.insert(coarser, tally);
+            }
         }
         self.limit.left = self.groups.len();
     }
@@ -160,8 +168,9 @@ impl LogEvidence {
     fn join_floods(&mut self) {
         let floods = self.groups.keys().filter(|key| key.is_flood && key.loss == Loss::Nothing);
         for flood in floods.cloned().collect::<Vec<_>>() {
-            if let Some(start) = self.groups.remove(&Key { is_flood: false, ..flood.clone() }) {
-                self.insert(flood, *start);
+            if let Some(start) = self.groups.swap_remove(&Key { is_flood: false, ..flood.clone() })
+            {
+                self.insert(flood, start);
             }
         }
     }
@@ -169,7 +178,7 @@ impl LogEvidence {
     fn insert(&mut self, key: Key, tally: Tally) {
         match self.groups.entry(key) {
             Entry::Occupied(known) => known.into_mut().absorb(tally),
-            Entry::Vacant(vacant) => drop(vacant.insert(Box::new(tally))),
+            Entry::Vacant(vacant) => drop(vacant.insert(tally)),
         }
     }
 
@@ -210,7 +219,7 @@ impl LogEvidence {
 
     /// The groups, for a use that their order cannot affect.
     pub fn unordered(&self) -> impl Iterator<Item = (&Key, &Tally)> {
-        self.groups.iter().map(|(key, tally)| (key, &**tally))
+        self.groups.iter()
     }
 
     pub fn records(&self) -> u64 {

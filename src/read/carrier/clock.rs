@@ -1,6 +1,7 @@
 //! The time formats of logs.
 
 use jiff::civil::DateTime;
+use jiff::tz::Offset;
 
 use crate::model::time::{Clock, HOUR, MINUTE, SECOND, STAND_IN_YEAR, Stamp};
 use crate::read::cursor::Cursor;
@@ -16,9 +17,16 @@ fn fraction(cursor: &mut Cursor<'_>) -> i64 {
         it.expect(".").or_else(|| it.expect(","))?;
         it.word(|byte| byte.is_ascii_digit())
     });
-    let digit =
-        |index: usize| digits.and_then(|digits| digits.get(index)).map_or(0, |byte| byte - b'0');
+    let Some(digits) = digits else { return 0 };
+    let digit = |index: usize| digits.get(index).map_or(0, |byte| byte - b'0');
     (0..6).fold(0, |micros, index| micros * 10 + i64::from(digit(index)))
+}
+
+fn month(cursor: &mut Cursor<'_>) -> Option<i8> {
+    let (name, rest) = cursor.0.split_first_chunk::<3>()?;
+    let index = MONTHS.iter().position(|month| month.as_bytes().as_array() == Some(name))?;
+    cursor.0 = rest;
+    Some(index as i8 + 1)
 }
 
 fn time_of_day(
@@ -31,8 +39,8 @@ fn time_of_day(
     let minute = cursor.decimal()?;
     cursor.expect(":")?;
     let shown = DateTime::new(year, month, day, hour, minute, cursor.decimal()?, 0).ok()?;
-    let whole = Stamp::on(clock, shown);
-    Some(Stamp { micros: whole.micros + fraction(cursor), ..whole })
+    let seconds = Offset::UTC.to_timestamp(shown).ok()?.as_second();
+    Some(Stamp { clock, micros: seconds * SECOND + fraction(cursor) })
 }
 
 fn zone_offset(cursor: &mut Cursor<'_>) -> Option<i64> {
@@ -65,7 +73,7 @@ pub fn iso(cursor: &mut Cursor<'_>) -> Option<Stamp> {
 
 /// `Mar  3 10:15:02`.
 pub fn syslog(cursor: &mut Cursor<'_>) -> Option<Stamp> {
-    let month = MONTHS.iter().position(|month| cursor.expect(month).is_some())? as i8 + 1;
+    let month = month(cursor)?;
     let day = cursor.spaces().decimal()?;
     time_of_day(cursor.spaces(), Clock::Yearless, (STAND_IN_YEAR, month, day))
 }
@@ -122,7 +130,7 @@ pub fn epoch(cursor: &mut Cursor<'_>) -> Option<Stamp> {
 
 /// `Mar 3, 2026 @ 10:15:02.104`, in the zone of whoever asked Kibana.
 pub fn kibana(cursor: &mut Cursor<'_>) -> Option<Stamp> {
-    let month = MONTHS.iter().position(|month| cursor.expect(month).is_some())? as i8 + 1;
+    let month = month(cursor)?;
     let day = cursor.spaces().decimal()?;
     cursor.expect(",")?;
     let year = cursor.spaces().decimal().filter(|year| (1970..3000).contains(year))?;

@@ -14,10 +14,15 @@ pub fn unquote(line: &[u8]) -> &[u8] {
     cursor.0
 }
 
+/// Whether mail would have broken `line`, and so has not.
+pub fn is_too_long(line: &[u8]) -> bool {
+    line.len() > *WRAP_COLUMNS.end()
+}
+
 /// Whether `next` may be the rest of `line`: its first word had no room there, and it has no
 /// prefix of its own. A false positive is harmless, as each line is also read by itself.
 pub fn may_wrap(line: &[u8], next: &[u8]) -> bool {
-    if line.len() > *WRAP_COLUMNS.end() {
+    if is_too_long(line) {
         return false;
     }
     let next = unquote(next);

@@ -224,8 +224,8 @@ fn labelled<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()
         let is_file = word.contains(&b'/') && !sysfs::is_ports_file(word)
             || [".log", ".out", ".err", ".txt"].iter().any(|end| word.ends_with_str(end));
         cursor.attempt(|it| it.decimal::<u64>().and_then(|_| it.expect(":")));
-        let is_source = word.contains_str(".c") || word.ends_with(b".h");
-        return (is_file && !is_source).then(|| carrier.stream = carrier.stream.or(Some(word)));
+        let is_source = || word.contains_str(".c") || word.ends_with(b".h");
+        return (is_file && !is_source()).then(|| carrier.stream = carrier.stream.or(Some(word)));
     }
     let is_first = carrier.host.is_none() && carrier.time.is_none();
     if !is_first || word.find_byteset("_/").is_some() || DeviceName::classify(word).is_some() {

@@ -18,5 +18,5 @@ pub fn dialect() -> Dialect {
     )
     .marks(&["bnxt_re", "QPLIB:"])
     .vocabulary(["infiniband bnxt_re"])
-    .vocabulary((0..8).map(|function| format!(".{function}: QPLIB: ")))
+    .vocabulary([".{x}: QPLIB: "])
 }

@@ -3,8 +3,7 @@
 use super::*;
 
 pub fn dialect() -> Dialect {
-    let neighbours =
-        in_first_domains("cxgb4").chain(["iw_cxgb4: AE", "iw_cxgb4: BAD AE"].map(String::from));
+    let neighbours = ["cxgb4 {x}{x}{x}{x}:", "iw_cxgb4: AE", "iw_cxgb4: BAD AE"];
     Dialect::new(
         Source::Cxgb4,
         [
@@ -13,5 +12,5 @@ pub fn dialect() -> Dialect {
         ],
     )
     .marks(&["iw_cxgb4"])
-    .vocabulary(in_any_domain("iw_cxgb4", 2))
+    .vocabulary(["iw_cxgb4 {x}{x}"])
 }

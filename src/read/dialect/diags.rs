@@ -113,8 +113,7 @@ fn tools() -> Vec<Rule> {
 
 /// `[{pid}]` after a `word` that is too short to look for alone.
 fn before_any_pid(word: &str) -> impl Iterator<Item = String> {
-    let long = (10..100).map(move |start| format!("{word}: [{start}"));
-    long.chain((1..10).map(move |pid| format!("{word}: [{pid}]")))
+    ["{x}{x}", "{x}]"].map(|start| format!("{word}: [{start}")).into_iter()
 }
 
 pub fn dialect() -> Dialect {

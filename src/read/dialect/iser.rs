@@ -8,7 +8,7 @@ pub fn dialect() -> Dialect {
         [
             // libiscsi's, and older kernels'.
             record(Completion, "wr id {_} status {status} vend_err {vendor_err:x}")
-                .near((1..24).map(|status| format!("status {status} vend_err"))),
+                .near(["status {x} vend_err", "status {x}{x} vend_err"]),
             own(PostRequest, "failed to post beacon"),
             // Both ends.
             record(Completion, "failure: {..}({status}) vend_err {vendor_err:x}"),

@@ -29,5 +29,5 @@ pub fn dialect() -> Dialect {
     ])
     .marks(&["mlx4_core", "mlx4_en", "mlx4_ib"])
     .quiet(&["mcxnex", "[mlx4_core]", "[mlx4_ib]"])
-    .vocabulary(in_any_domain("mlx4_core", 1)).vocabulary(["<mlx4_ib> destroy", "<mlx4_ib> mlx4_"])
+    .vocabulary(["mlx4_core {x}", "<mlx4_ib> destroy", "<mlx4_ib> mlx4_"])
 }

@@ -146,18 +146,7 @@ fn own(topic: Topic, template: &str) -> Rule {
 
 /// A `word` that is one byte too short to look for, with each letter or digit that may follow it.
 fn before_any_word(word: &str) -> impl Iterator<Item = String> {
-    ('a'..='z').chain('0'..='9').map(move |next| format!("{word}{next}"))
-}
-
-/// How the kernel starts the lines of `driver`: its name, and the first `digits` of any PCI domain.
-/// Its name alone is too short to look for.
-fn in_any_domain(driver: &str, digits: usize) -> impl Iterator<Item = String> {
-    (0..1 << (4 * digits)).map(move |start| format!("{driver} {start:0digits$x}"))
-}
-
-/// The same, for a name so short that the whole domain is needed. Hosts count theirs up from 0.
-fn in_first_domains(driver: &str) -> impl Iterator<Item = String> {
-    (0..32).map(move |domain| format!("{driver} {domain:04x}:"))
+    ('g'..='z').map(move |next| format!("{word}{next}")).chain([format!("{word}{{x}}")])
 }
 
 fn driver_start(draft: &Draft) -> Vec<Claim> {

@@ -23,5 +23,5 @@ pub fn dialect() -> Dialect {
         ],
     )
     .marks(&["ib_mthca"])
-    .vocabulary(in_any_domain("ib_mthca", 2))
+    .vocabulary(["ib_mthca {x}{x}"])
 }

@@ -29,10 +29,7 @@ const ALERTS: &[&str] = &[
 ];
 
 /// Lines of every level start so.
-fn labels() -> impl Iterator<Item = String> {
-    let of_digit = |digit| [":mpi_rank_", ":mpispawn_"].map(|it| format!("[{{host}}{it}{digit}"));
-    (0..10).flat_map(of_digit).chain(["[{host}:mpirun_rsh]".into()])
-}
+const LABELS: [&str; 3] = ["[{host}:mpi_rank_{x}", "[{host}:mpispawn_{x}", "[{host}:mpirun_rsh]"];
 
 fn without_errno(draft: &mut Draft) {
     draft.errno = None;
@@ -118,6 +115,6 @@ pub fn dialect() -> Dialect {
     .headers(&["[{host}:mpi_rank_{rank}]", "[{host}:mpispawn_{#}]", "[{host}:mpirun_rsh]"])
     .with(&[":mpi_rank_{rank}]"])
     .alerts(ALERTS)
-    .vocabulary(labels())
+    .vocabulary(LABELS)
     .vocabulary(["channels/mrail"])
 }

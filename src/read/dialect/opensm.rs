@@ -4,8 +4,9 @@ use bstr::ByteSlice;
 
 use super::*;
 use crate::model::event::Outcome;
+use crate::read::pair::holds_any;
 use crate::wire::mad::codes::{AttrId, Method, MgmtClass};
-use crate::wire::opensm::{self, SmError};
+use crate::wire::opensm;
 
 const REQUEST: &str = "request";
 const NOTICE: &str = "notice";
@@ -84,9 +85,7 @@ fn requests() -> Vec<Rule> {
         coded(JoinRefused, "ERR 1B1A: validate").with(JOIN).then(join_refused),
         coded(JoinRefused, "ERR 1B1{#}")
             .starting((0..5).map(|code| format!("ERR 1B1{code}")))
-            .near(
-                (0..5).map(|code| format!(": ERR 1B1{code}:")).chain(["mcmr_rcv_join_mgrp".into()]),
-            )
+            .near([": ERR 1B1{x}:", "mcmr_rcv_join_mgrp"])
             .with(JOIN)
             .then(join_refused),
         // osm_perfmgr.c. The vendor layer uses some of its codes, with other words.
@@ -186,16 +185,19 @@ fn sm_port(draft: &Draft) -> Vec<Claim> {
 }
 
 pub fn dialect() -> Dialect {
-    // A thread's number in hex, and a level.
-    let level = |level| (0..16).map(move |digit| format!("{digit:x}] {level} -> "));
-    // The second is of errors that go to syslog too.
-    let error_level = || level("0x01").chain(level("0x81"));
-    let known_codes = SmError::known().map(|code| format!(": ERR {code}:"));
+    // A thread's number in hex, and a level. The second is of errors that go to syslog too.
+    let error_levels = ["{x}] 0x01 -> ", "{x}] 0x81 -> "];
+    // Syslog leaves the level out, and other programs print codes so too.
     let has_code = |draft: &Draft, line: &[u8]| {
-        draft.sm_error.is_some_and(|code| line.contains_str(format!("ERR {code}")))
+        draft.sm_error.is_some_and(|code| {
+            let has_level = holds_any(line, &["] 0x01 -> ", "] 0x81 -> "]);
+            let before = if has_level { "" } else { ": " };
+            (has_level || code.meaning().is_some())
+                && line.contains_str(format!("{before}ERR {code}"))
+        })
     };
     let other = record(OtherSmError, "ERR {sm_error:x}{=}{about}")
-        .near(error_level().chain(known_codes))
+        .near(error_levels.into_iter().chain([": ERR {x}{x}{x}{x}:"]))
         .generic()
         .when(has_code);
     let rules =
@@ -203,7 +205,7 @@ pub fn dialect() -> Dialect {
     Dialect::new(Source::Opensm, rules)
         .marks(&["] 0x01 -> ", "] 0x80 -> ", "] 0x81 -> ", "OpenSM["])
         .boundary(" -> ")
-        .alerts(error_level())
+        .alerts(error_levels)
         .alerts([
             "Error from osm_",
             "FATAL: Error restoring {..} persistent database",

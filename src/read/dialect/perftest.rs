@@ -34,7 +34,7 @@ fn resources() -> Vec<Rule> {
         bare(OpenDevice, "Did not detect devices"),
         sequel(OpenDevice, "Unable to find the Infiniband/RoCE device").ends(),
         cause(PortInactive, "Port number {port} state is {word}")
-            .starting((1..=4).map(|port| format!("Port number {port} state is"))),
+            .starting(["Port number {x} state is"]),
         sequel(OpenDevice, "Couldn't get context for the device").ends(),
         cause(BadSetting, "Max message size in {_} cannot be greater than"),
         cause(BadSetting, "verb is not supported with this EFA device"),

@@ -13,5 +13,5 @@ pub fn dialect() -> Dialect {
     .marks(&[
         "ib_qib", "qib0", "qib1", "qib2", "qib3", "qib4", "qib5", "qib6", "qib7", "qib8", "qib9",
     ])
-    .vocabulary(in_first_domains("ib_qib"))
+    .vocabulary(["ib_qib {x}{x}{x}{x}:"])
 }

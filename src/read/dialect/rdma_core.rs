@@ -27,7 +27,7 @@ const OTHERS: &[&str] = &[
 pub fn dialect() -> Dialect {
     let port_state = |topic, state: &str| {
         record(topic, &format!("Port: {{port}} Link {state}"))
-            .starting((1..5).map(|port| format!("Port: {port} Link {state}")))
+            .starting([format!("Port: {{x}} Link {state}")])
     };
     Dialect::new(
         Source::RdmaCore,

@@ -1,7 +1,7 @@
 //! Joining the fragments of one input into records, in their order.
 
 use std::collections::VecDeque;
-use std::mem::{replace, take};
+use std::mem::take;
 
 use rustc_hash::FxHashSet;
 
@@ -12,7 +12,7 @@ use crate::model::fact::Fact;
 use crate::model::source::Source;
 use crate::model::topic::Topic;
 use crate::read::pattern::draft::Draft;
-use crate::read::pattern::rule::{Meaning, Step};
+use crate::read::pattern::rule::{Meaning, Rule, Step};
 
 /// The lines of a record lie within this many lines of its first.
 pub const WINDOW_LINES: u64 = 200;
@@ -22,10 +22,16 @@ const MAX_FACTS: usize = 1 << 16;
 /// A whole dump has this many rows before its last.
 const EARLIER_ROWS: u64 = 3;
 
-#[expect(clippy::large_enum_variant, reason = "nearly all are records")]
+/// What has been read and cannot yet be passed on.
 enum Waiting {
-    Record { line: u64, part: Part },
+    Record { line: u64, draft: Place, text: String },
     Done(Box<Item>),
+}
+
+/// Where a draft is. Most are finished where their worker filled them.
+enum Place {
+    InChunk(usize),
+    Kept(Box<Draft>),
 }
 
 /// A waiting record that later lines may add to.
@@ -33,17 +39,19 @@ struct Open {
     /// How many others had waited before it.
     number: usize,
     line: u64,
+    rule: &'static Rule,
     step: Option<Step>,
     /// While it waits for a dump, how many rows the input had shown before.
     rows_before: Option<u64>,
 }
 
-/// What has been read and cannot yet be passed on, in order.
 #[derive(Default)]
 struct Queue {
     waiting: VecDeque<Waiting>,
     /// How many have left.
     gone: usize,
+    /// Those of the chunk that is being joined.
+    drafts: Vec<Draft>,
 }
 
 #[derive(Default)]
@@ -57,11 +65,49 @@ pub struct Assembler {
     hosts: KnownHosts,
 }
 
+impl Place {
+    fn draft<'a>(&'a mut self, of_chunk: &'a mut [Draft]) -> &'a mut Draft {
+        match self {
+            Self::InChunk(index) => &mut of_chunk[*index],
+            Self::Kept(draft) => draft,
+        }
+    }
+}
+
+impl Waiting {
+    fn record(&mut self) -> (&mut Place, &mut String) {
+        match self {
+            Self::Record { draft, text, .. } => (draft, text),
+            Self::Done(_) => unreachable!("only records are open"),
+        }
+    }
+}
+
 impl Queue {
-    fn part(&mut self, open: &Open) -> &mut Part {
-        match &mut self.waiting[open.number - self.gone] {
-            Waiting::Record { part, .. } => part,
+    fn draft(&self, open: &Open) -> &Draft {
+        match &self.waiting[open.number - self.gone] {
+            Waiting::Record { draft: Place::InChunk(index), .. } => &self.drafts[*index],
+            Waiting::Record { draft: Place::Kept(draft), .. } => draft,
             Waiting::Done(_) => unreachable!("only records are open"),
+        }
+    }
+
+    fn draft_mut(&mut self, open: &Open) -> &mut Draft {
+        self.waiting[open.number - self.gone].record().0.draft(&mut self.drafts)
+    }
+
+    /// Gives the record of `open` what it lacks from a later `part`.
+    fn absorb(&mut self, open: &Open, part: &Part, quote: &str) {
+        let (place, text) = self.waiting[open.number - self.gone].record();
+        let [first, later] = match place {
+            Place::InChunk(index) => {
+                self.drafts.get_disjoint_mut([*index, part.draft]).expect("each part has its own")
+            }
+            Place::Kept(draft) => [draft, &mut self.drafts[part.draft]],
+        };
+        first.absorb(later);
+        if text.is_empty() {
+            text.push_str(quote);
         }
     }
 
@@ -71,9 +117,9 @@ impl Queue {
 
     fn pass_on_first(&mut self, emit: &mut dyn FnMut(Item)) {
         match self.waiting.pop_front() {
-            Some(Waiting::Record { line, part }) => {
-                if let Some(event) = part.draft.finish(line, part.text) {
-                    emit(Item::Event(event));
+            Some(Waiting::Record { line, mut draft, text }) => {
+                if let Some(event) = draft.draft(&mut self.drafts).finish(line, text) {
+                    emit(Item::Event(Box::new(event)));
                 }
             }
             Some(Waiting::Done(item)) => emit(*item),
@@ -81,11 +127,25 @@ impl Queue {
         }
         self.gone += 1;
     }
+
+    /// Takes the drafts that still wait out of the chunk, and gives back the room of all.
+    fn leave_chunk(&mut self) -> Vec<Draft> {
+        for waiting in &mut self.waiting {
+            if let Waiting::Record { draft, .. } = waiting
+                && let Place::InChunk(index) = draft
+            {
+                *draft = Place::Kept(Box::new(take(&mut self.drafts[*index])));
+            }
+        }
+        self.drafts.clear();
+        take(&mut self.drafts)
+    }
 }
 
 impl Assembler {
     /// A name that earlier lines gave counts more than what a glued line alone suggests.
-    fn settle_host(&mut self, draft: &mut Draft) {
+    fn settle_host(&mut self, part: &Part) {
+        let draft = &mut self.queue.drafts[part.draft];
         if let Some(word) = &draft.touching {
             draft.host = self.hosts.ending(word).cloned().or(draft.host.take());
         } else if let Some(host) = &draft.host {
@@ -93,12 +153,12 @@ impl Assembler {
         }
     }
 
-    fn add_part(&mut self, line: u64, part: &mut Part) {
+    fn add_part(&mut self, line: u64, part: &Part, quote: &str) {
         let rule = part.rule;
         if rule.is_generic && self.covered.contains(&line) {
             return;
         }
-        self.settle_host(&mut part.draft);
+        self.settle_host(part);
         self.covered = line + 1..line + 1 + part.reach;
         let later = rule.step.filter(|step| !step.ends);
         let rows_before = rule.takes_dump.then_some(self.rows);
@@ -106,17 +166,13 @@ impl Assembler {
             let follows = |last: Step| {
                 last.chain == step.chain && last.stage < step.stage + u8::from(step.repeats)
             };
-            let takes_it = |open: &Open| {
-                open.step.is_some_and(follows) && self.queue.part(open).draft.fits(&part.draft)
-            };
+            let draft = &self.queue.drafts[part.draft];
+            let takes_it =
+                |open: &Open| open.step.is_some_and(follows) && self.queue.draft(open).fits(draft);
             if let Some(index) = self.open.iter().rposition(takes_it) {
                 let open = &mut self.open[index];
                 (open.step, open.rows_before) = (later, open.rows_before.or(rows_before));
-                let first = self.queue.part(open);
-                if first.text.is_empty() {
-                    first.text = take(&mut part.text);
-                }
-                first.draft.absorb(&mut part.draft);
+                self.queue.absorb(open, part, quote);
                 if later.is_none() && open.rows_before.is_none() {
                     self.open.remove(index);
                 }
@@ -126,43 +182,40 @@ impl Assembler {
         if !matches!(rule.meaning, Meaning::Addition) {
             if later.is_some() || rows_before.is_some() {
                 let number = self.queue.gone + self.queue.waiting.len();
-                self.open.push_back(Open { number, line, step: later, rows_before });
+                self.open.push_back(Open { number, line, rule, step: later, rows_before });
             }
-            self.queue.waiting.push_back(Waiting::Record {
-                line,
-                part: Part { draft: take(&mut part.draft), text: take(&mut part.text), ..*part },
-            });
+            let (draft, text) = (Place::InChunk(part.draft), quote.to_owned());
+            self.queue.waiting.push_back(Waiting::Record { line, draft, text });
         }
     }
 
     /// Rows name no device. The header that has waited for just a whole dump is the likeliest;
     /// one that has waited longer had its dump cut short.
-    fn add_last_row(&mut self, line: u64, last: &mut LastRow) {
-        let (row, host, time) = (last.row, last.host.take(), last.time);
+    fn add_last_row(&mut self, line: u64, last: LastRow, quotes: &str) {
+        let LastRow { row, host, time, rank, quote } = last;
         let Some(cqe) = row.cqe else { return };
-        let unlikeliness = |(index, open): (usize, &Open)| {
-            let whole = (self.rows - open.rows_before?).checked_sub(EARLIER_ROWS);
-            let Part { rule, draft, .. } = self.queue.part(open);
+        let mut likeliest = None;
+        for (index, open) in self.open.iter().enumerate() {
+            let Some(rows_before) = open.rows_before else { continue };
+            let (whole, draft) =
+                ((self.rows - rows_before).checked_sub(EARLIER_ROWS), self.queue.draft(open));
             let disagrees = draft.true_status().is_some_and(|status| status != cqe.status);
             let order = if whole.is_some() { open.line } else { !open.line };
-            let is_other = rule.dumps_queue && !row.has_text && !draft.tells_of(cqe);
-            (!is_other && draft.is_near(&host, time)).then_some((
-                whole.is_none(),
-                whole,
-                disagrees,
-                order,
-                index,
-            ))
-        };
-        if let Some((.., index)) = self.open.iter().enumerate().filter_map(unlikeliness).min() {
-            let part = self.queue.part(&self.open[index]);
-            if part.rule.dumps_queue {
+            let unlikeliness = (whole.is_none(), whole, disagrees, order, index);
+            let is_other = open.rule.dumps_queue && !row.has_text && !draft.tells_of(cqe);
+            if !is_other && draft.is_near(&host, time) {
+                likeliest = Some(likeliest.map_or(unlikeliness, |it| unlikeliness.min(it)));
+            }
+        }
+        if let Some((.., index)) = likeliest {
+            let (rule, draft) = (self.open[index].rule, self.queue.draft_mut(&self.open[index]));
+            if rule.dumps_queue {
                 // The queue's other CQEs are stale or flushed.
-                if part.draft.tells_of(cqe) {
-                    part.draft.take_cqe(cqe);
+                if draft.tells_of(cqe) {
+                    draft.take_cqe(cqe);
                 }
-            } else if !matches!(part.rule.meaning, Meaning::OtherDump) {
-                part.draft.take_cqe(cqe);
+            } else if !matches!(rule.meaning, Meaning::OtherDump) {
+                draft.take_cqe(cqe);
                 self.open.remove(index);
             }
         } else if row.stands_alone {
@@ -171,12 +224,12 @@ impl Assembler {
                 source: Some(Source::Mlx5),
                 host,
                 time,
-                rank: last.rank,
+                rank,
                 ..Draft::default()
             };
             draft.take_cqe(cqe);
-            if let Some(event) = draft.finish(line, take(&mut last.text)) {
-                self.queue.push_done(Item::Event(event));
+            if let Some(event) = draft.finish(line, quotes[quote].to_owned()) {
+                self.queue.push_done(Item::Event(Box::new(event)));
             }
         }
     }
@@ -186,9 +239,7 @@ impl Assembler {
         while !self.queue.waiting.is_empty() {
             if let Some(open) = self.open.front().filter(|open| open.number == self.queue.gone) {
                 // A queue has any number of rows.
-                let own_rows = open
-                    .rows_before
-                    .filter(|_| self.queue.part(open).rule.dumps_queue)
+                let own_rows = (open.rows_before.filter(|_| open.rule.dumps_queue))
                     .map_or(0, |before| self.rows - before);
                 if line <= open.line + own_rows + WINDOW_LINES
                     && self.queue.waiting.len() <= MAX_WAITING
@@ -202,43 +253,36 @@ impl Assembler {
     }
 
     pub fn add_all(&mut self, fragments: &mut Fragments, emit: &mut dyn FnMut(Item)) {
-        // They are large, so each gives up what is kept of it and stays where it is.
-        for (line, fragment) in &mut fragments.all {
-            let line = *line;
+        let Fragments { all, drafts, quotes, .. } = fragments;
+        self.queue.drafts = take(drafts);
+        for (line, fragment) in all.drain(..) {
             // Scanners leave out some repeats of a fact, so a repeat must change nothing.
-            if matches!(fragment, Fragment::Fact(fact) if self.facts.contains(fact)) {
+            if matches!(&fragment, Fragment::Fact(fact) if self.facts.contains(fact)) {
                 continue;
             }
             self.pass_on(line, emit);
             match fragment {
-                Fragment::Part(part) => self.add_part(line, part),
-                Fragment::Rows(count) => self.rows += *count,
+                Fragment::Part(part) => self.add_part(line, &part, &quotes[part.quote.clone()]),
+                Fragment::Rows(count) => self.rows += count,
                 Fragment::LastRow(last) => {
-                    self.add_last_row(line, last);
+                    self.add_last_row(line, last, quotes);
                     self.rows += 1;
                 }
-                rare => self.add_whole(line, replace(rare, Fragment::Rows(0))),
+                Fragment::Whole(item) => self.queue.waiting.push_back(Waiting::Done(item)),
+                Fragment::Fact(fact) => self.add_fact(line, *fact),
+                Fragment::Unknown(_) if self.covered.contains(&line) => {}
+                Fragment::Unknown(text) => self.queue.push_done(Item::Unknown { line, text }),
             }
         }
+        *drafts = self.queue.leave_chunk();
     }
 
-    /// Takes a fragment that is an item as it stands.
-    fn add_whole(&mut self, line: u64, fragment: Fragment) {
-        match fragment {
-            Fragment::Whole(item) => self.queue.waiting.push_back(Waiting::Done(item)),
-            Fragment::Fact(fact) => {
-                fact.host.iter().for_each(|host| self.hosts.add(host));
-                if self.facts.len() < MAX_FACTS && !fact.claim.is_of_course() {
-                    self.facts.insert(fact.clone());
-                }
-                self.queue.push_done(Item::Fact { line, fact });
-            }
-            Fragment::Unknown(text) if !self.covered.contains(&line) => {
-                self.queue.push_done(Item::Unknown { line, text });
-            }
-            Fragment::Unknown(_) | Fragment::Part(_) | Fragment::Rows(_) | Fragment::LastRow(_) => {
-            }
+    fn add_fact(&mut self, line: u64, fact: Fact) {
+        fact.host.iter().for_each(|host| self.hosts.add(host));
+        if self.facts.len() < MAX_FACTS && !fact.claim.is_of_course() {
+            self.facts.insert(fact.clone());
         }
+        self.queue.push_done(Item::Fact { line, fact });
     }
 
     pub fn flush(&mut self, emit: &mut dyn FnMut(Item)) {

@@ -1,28 +1,87 @@
 //! A match, with its clauses and its origin, as a fragment.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 
 use super::adapters;
 use super::fragment::{Fragment, Fragments, Part};
 use super::glean::glean;
-use super::grammar::MAX_RECORD;
+use super::grammar::{MAX_RECORD, near};
 use super::matching::Match;
 use super::origin::{self, Origin};
+use super::plan::Foresight;
 use super::sample::{Sample, excerpt};
 use crate::model::fact::Fact;
 use crate::model::topic::Topic;
+use crate::read::carrier::Carrier;
 use crate::read::line::Line;
 use crate::read::pair::holds;
+use crate::read::pattern::draft::Draft;
 use crate::read::pattern::rule::Meaning;
 use crate::read::pattern::template::JOINT;
 
+/// What is known of a match's line beside its text.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub line: &'a Line<'a>,
+    pub outer: &'a Origin,
+    pub foresight: Foresight<'a>,
+}
+
 /// The text in which the clauses of a rule that spans lines are looked for.
-fn spanned(found: &Match, line: &Line<'_>) -> Vec<u8> {
+fn spanned(found: &Match, line: &Line<'_>, writer: [Option<u32>; 3]) -> Vec<u8> {
     let (rule, boundary) = (found.id.get().1, found.dialect.boundary);
     let opening =
         &line.bytes()[found.start..line.bytes().len().min(found.start + rule.starts[0].text.len())];
     let is_foreign = |next: &[u8]| holds(next, boundary.map_or(opening, str::as_bytes));
-    line.with_following(found.start, rule.span, is_foreign)
+    line.with_following(found.start, writer, rule.span, is_foreign)
+}
+
+/// What the clauses of a match were read from.
+#[derive(Default)]
+struct Extent {
+    /// How many further lines.
+    reach: u64,
+    /// Their text, if the first line says too little to be quoted alone.
+    quote: Option<String>,
+}
+
+fn read_clauses(
+    found: &Match,
+    text: &[u8],
+    setting: Setting<'_>,
+    carrier: &Carrier<'_>,
+    draft: &mut Draft,
+) -> Extent {
+    let rule = found.id.get().1;
+    let shared =
+        if rule.is_generic || rule.is_in_net { found.dialect.clauses.as_slice() } else { &[] };
+    let joints = |text: &[u8]| bytecount::count(text, JOINT) as u64;
+    let own = match rule.span {
+        0 => &text[found.start..text.len().min(found.start + MAX_RECORD)],
+        _ => setting.line.from(found.start),
+    };
+    let (mut whole, mut clause_end) = (None, None);
+    for clause in shared.iter().chain(&rule.clauses) {
+        // Prose may break off anywhere, so its first line is not read alone.
+        let is_worth_trying = setting.foresight.may_hold(clause) && !rule.quotes_span;
+        let mut span = is_worth_trying.then(|| clause.find(own, draft)).flatten();
+        if span.is_none() && rule.span > 0 {
+            let whole = whole.get_or_insert_with(|| spanned(found, setting.line, carrier.writer()));
+            span = clause.find(whole, draft);
+        }
+        clause_end = clause_end.max(span.map(|span| span.end));
+    }
+    // A line with a plan was not joined with another.
+    if setting.foresight.0.is_some() && whole.is_none() {
+        return Extent::default();
+    }
+    let read = &whole.as_deref().unwrap_or(own)[..clause_end.unwrap_or(0)];
+    Extent {
+        reach: joints(&text[found.start..found.end]).max(joints(read)),
+        quote: (rule.quotes_span && clause_end.is_some()).then(|| as_one_line(read)),
+    }
 }
 
 fn as_one_line(lines: &[u8]) -> String {
@@ -33,36 +92,25 @@ fn as_one_line(lines: &[u8]) -> String {
 /// Gathers what lies around a match. `text` ends where the next match starts, and the matches
 /// before lie in `earlier`.
 pub fn complete(
-    found: &mut Match,
-    line: &Line<'_>,
+    found: Match,
     text: &[u8],
-    earlier: std::ops::Range<usize>,
-    outer: &Origin,
+    earlier: Range<usize>,
+    setting: Setting<'_>,
     out: &mut Fragments,
 ) {
-    let rule = found.id.get().1;
-    let spanned = (rule.span > 0).then(|| spanned(found, line));
-    let region =
-        spanned.as_deref().unwrap_or(&text[found.start..text.len().min(found.start + MAX_RECORD)]);
-    let draft = &mut found.draft;
-    let shared =
-        if rule.is_generic || rule.is_in_net { found.dialect.clauses.as_slice() } else { &[] };
-    let clause_end = shared
-        .iter()
-        .chain(&rule.clauses)
-        .filter_map(|clause| Some(clause.find(region, draft)?.end))
-        .max();
-    let joints = |text: &[u8]| bytecount::count(text, JOINT) as u64;
-    let reach =
-        joints(&text[found.start..found.end]).max(joints(&region[..clause_end.unwrap_or(0)]));
-
+    let (rule, Setting { line, outer, foresight }) = (found.id.get().1, setting);
+    #[cfg(test)]
+    out.matched.push(found.id);
     // A word of the net may be part of the line's header.
     let word_end = || text[found.end..].find_byte(b' ').map_or(found.end, |it| found.end + it + 1);
     let prefix = &text[..if rule.meaning.is_of_net() { word_end() } else { found.start }];
+    let carrier = Carrier::peel(prefix);
+    let draft = &mut out.drafts[found.draft];
+    let Extent { reach, quote } = read_clauses(&found, text, setting, &carrier, draft);
     if !earlier.is_empty() {
         origin::read_after(found.dialect, prefix, earlier, draft);
     } else {
-        origin::read(found.dialect, prefix, draft);
+        origin::read_peeled(found.dialect, carrier, foresight, draft);
         // A process's last words seldom have a prefix, and must not get the rank of the line above.
         if !rule.meaning.is_of_process()
             && draft.time.is_none()
@@ -78,7 +126,7 @@ pub fn complete(
         glean(text, found.start, draft);
     }
     draft.is_warning = rule.is_warning.then_some(true);
-    let sample = Sample::around(line.bytes(), found.start);
+    let sample = Sample::around(line.bytes(), found.start, foresight);
     sample.mask_fields(draft);
     draft.source = Some(found.dialect.source);
     match rule.meaning {
@@ -91,21 +139,24 @@ pub fn complete(
     }
     (rule.afterwards)(draft);
 
-    if let Meaning::Facts(claims) = rule.meaning {
-        out.adapters.extend(adapters::listed(region, draft).map(|list| (out.line, list)));
-        let facts = claims(draft).into_iter().map(|claim| Fact { host: draft.host.clone(), claim });
-        return facts.for_each(|fact| out.push(Fragment::Fact(fact)));
-    }
-    if let Meaning::Course(claim) = rule.meaning {
-        if let Some(claim) = claim(draft) {
-            out.push(Fragment::Fact(Fact { host: draft.host.take(), claim }));
+    let claims = match rule.meaning {
+        Meaning::Facts(claims) => {
+            let listed = adapters::listed(near(&text[found.start..], 0), draft);
+            out.adapters.extend(listed.map(|list| (out.line, list)));
+            claims(draft)
         }
-        return;
-    }
-    let text = match (draft.topic, clause_end) {
-        (None, _) => String::new(),
-        (_, Some(end)) if rule.quotes_span => as_one_line(&region[..end]),
-        _ => sample.text(),
+        Meaning::Course(claim) => Vec::from_iter(claim(draft)),
+        _ => {
+            let quote = match (draft.topic, quote) {
+                (None, _) => 0..0,
+                (_, Some(quote)) => out.quote(|text| *text += &quote),
+                _ => out.quote(|text| sample.write(text)),
+            };
+            return out.push(Fragment::Part(Part { rule, draft: found.draft, quote, reach }));
+        }
     };
-    out.push(Fragment::Part(Part { rule, draft: std::mem::take(draft), text, reach }));
+    let host = draft.host.take();
+    for claim in claims {
+        out.push(Fragment::Fact(Box::new(Fact { host: host.clone(), claim })));
+    }
 }

@@ -1,5 +1,7 @@
 //! What one line gives, before lines are joined into records.
 
+use std::ops::Range;
+
 use super::item::Item;
 use super::row::Row;
 use crate::model::Name;
@@ -10,11 +12,15 @@ use crate::read::pattern::draft::Draft;
 use crate::read::pattern::rule::Rule;
 use crate::read::tool::Sighting;
 
+/// An index into [`Fragments::drafts`].
+pub type DraftId = usize;
+
 /// A line's match of a rule.
 pub struct Part {
     pub rule: &'static Rule,
-    pub draft: Draft,
-    pub text: String,
+    pub draft: DraftId,
+    /// Its place in [`Fragments::quotes`].
+    pub quote: Range<usize>,
     /// How many further lines the match reaches into.
     pub reach: u64,
 }
@@ -25,19 +31,16 @@ pub struct LastRow {
     pub host: Option<Name>,
     pub time: Option<Stamp>,
     pub rank: Option<u32>,
-    pub text: String,
+    /// Its place in [`Fragments::quotes`].
+    pub quote: Range<usize>,
 }
 
-#[expect(
-    clippy::large_enum_variant,
-    reason = "most are parts, and the next thread reads them faster in a row"
-)]
 pub enum Fragment {
     Part(Part),
     /// This many rows that end no CQE.
     Rows(u64),
     LastRow(LastRow),
-    Fact(Fact),
+    Fact(Box<Fact>),
     Unknown(String),
     /// An event line of ibwhy's, or a site's own message.
     Whole(Box<Item>),
@@ -55,6 +58,12 @@ pub struct Fragments {
     pub frames: Vec<usize>,
     /// How many lines were passed over, as ibwhy had printed them.
     pub own_lines: u64,
+    /// Drafts are large, and filled where they lie. The next thread reads them fastest in a row.
+    pub drafts: Vec<Draft>,
+    /// The pieces of lines that are shown.
+    pub quotes: String,
+    #[cfg(test)]
+    pub matched: Vec<super::grammar::RuleId>,
 }
 
 impl Fragments {
@@ -63,19 +72,32 @@ impl Fragments {
         self.all.push((self.line, fragment));
     }
 
+    pub fn add_draft(&mut self, draft: Draft) -> DraftId {
+        self.drafts.push(draft);
+        self.drafts.len() - 1
+    }
+
+    /// Keeps the text that `write` appends, and returns its place.
+    pub fn quote(&mut self, write: impl FnOnce(&mut String)) -> Range<usize> {
+        let start = self.quotes.len();
+        write(&mut self.quotes);
+        start..self.quotes.len()
+    }
+
     /// The records that start in the line of this number, the last first.
-    pub fn records_at(&mut self, number: u64) -> impl Iterator<Item = &mut Draft> {
+    pub fn records_at(&self, number: u64) -> impl Iterator<Item = DraftId> {
         let end = self.all.partition_point(|(line, _)| *line <= number);
-        let own = self.all[..end].iter_mut().rev().take_while(move |(line, _)| *line == number);
+        let own = self.all[..end].iter().rev().take_while(move |(line, _)| *line == number);
         own.filter_map(|(_, fragment)| match fragment {
-            Fragment::Part(part) => Some(&mut part.draft),
+            Fragment::Part(part) => Some(part.draft),
             _ => None,
         })
     }
 
     /// The last of those that is more than a warning.
     pub fn record_at(&mut self, number: u64) -> Option<&mut Draft> {
-        self.records_at(number).find(|draft| draft.is_telling())
+        let id = self.records_at(number).find(|id| self.drafts[*id].is_telling())?;
+        Some(&mut self.drafts[id])
     }
 
     /// Puts `more`, which are in order, after the fragments of their lines.

@@ -68,9 +68,8 @@ fn ends_in_prose(lead: &[u8]) -> bool {
 }
 
 impl<'a> Prefix<'a> {
-    /// `text` runs from the start of the line to the message.
-    pub fn of(headers: &[Header], text: &'a [u8]) -> Self {
-        let line = Carrier::peel(text);
+    /// `line` is of the text from the start of the line to the message.
+    pub fn of(headers: &[Header], line: Carrier<'a>) -> Self {
         let near = last_bytes(line.message);
         let (mut earlier, mut last) = (None, None);
         if !headers.is_empty() {

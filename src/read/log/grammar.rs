@@ -17,7 +17,7 @@ use crate::read::tool::{self, ToolId};
 pub const MAX_RECORD: usize = 1024;
 
 /// The rows of a CQE dump hold these, or follow a row that does.
-pub const ROW_HINTS: [&[u8]; 6] = [
+pub const ROW_HINTS: [&[u8; WINDOW]; 6] = [
     b"00000000 00",
     b"00000000: 0",
     b"00000010: 0",
@@ -93,7 +93,7 @@ pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     });
     let prefilter = Prefilter::new(
         starts
-            .chain(ROW_HINTS.map(|text| (text, HitKind::Row)))
+            .chain(ROW_HINTS.map(|text| (text.as_slice(), HitKind::Row)))
             .chain(FRAME_HINTS.map(|text| (text, HitKind::Frame)))
             .chain(relay::HINTS.map(|text| (text, HitKind::Stored)))
             .chain(json::HINTS.map(|text| (text, HitKind::Stored)))

@@ -8,9 +8,8 @@ use crate::model::topic::Topic;
 
 /// Something that a log holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(clippy::large_enum_variant, reason = "nearly all are events")]
 pub enum Item {
-    Event(Event),
+    Event(Box<Event>),
     Fact {
         line: u64,
         fact: Fact,
@@ -37,10 +36,8 @@ impl Item {
     /// Its line, if nothing is known of what that means.
     pub fn not_understood(&self) -> Option<Self> {
         match self {
-            Self::Event(Event { signature, instance })
-                if signature.topic == Topic::Unclassified =>
-            {
-                Some(Self::Unknown { line: instance.line, text: instance.text.clone() })
+            Self::Event(event) if event.signature.topic == Topic::Unclassified => {
+                Some(Self::Unknown { line: event.instance.line, text: event.instance.text.clone() })
             }
             Self::Unknown { .. } => Some(self.clone()),
             Self::Relayed(file, item) => {

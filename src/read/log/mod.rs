@@ -18,6 +18,7 @@ mod net;
 mod origin;
 mod own_line;
 mod parse;
+mod plan;
 mod progress;
 mod prospect;
 mod relay;

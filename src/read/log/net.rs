@@ -1,5 +1,6 @@
 //! The net under the rules: it catches a known program's warnings, whatever their words.
 
+use super::fragment::Fragments;
 use super::grammar::{MAX_RECORD, Marks, RuleId, near};
 use super::matching::Match;
 use crate::model::source::Source;
@@ -17,7 +18,7 @@ fn has_trouble(line: &[u8]) -> bool {
 }
 
 /// The words of the net that `line` holds, with at most one for each program.
-pub fn catch(starts: &[(usize, RuleId)], line: &[u8]) -> Vec<Match> {
+pub fn catch(starts: &[(usize, RuleId)], line: &[u8], out: &mut Fragments) -> Vec<Match> {
     let mut words: Vec<Match> = Vec::new();
     for &(start, id) in starts {
         let (dialect, rule) = id.get();
@@ -29,14 +30,14 @@ pub fn catch(starts: &[(usize, RuleId)], line: &[u8]) -> Vec<Match> {
             && (!matches!(rule.meaning, Meaning::Vocabulary) || has_trouble(near(line, start)))
             && !Marks::are_quiet_around(line, start)
         {
-            words.push(Match { start, end, id, dialect, draft });
+            words.push(Match { start, end, id, dialect, draft: out.add_draft(draft) });
         }
     }
     words
 }
 
 /// The first rule that fits, of the program whose word comes last: a plugin's follows its host's.
-pub fn find_rule(words: &[Match], line: &[u8]) -> Option<Match> {
+pub fn find_rule(words: &[Match], line: &[u8], out: &mut Fragments) -> Option<Match> {
     words.iter().rev().find_map(|word| {
         let (base, text) = (word.start.saturating_sub(MAX_RECORD), near(line, word.start));
         let sketch = Sketch::of(text);
@@ -46,13 +47,8 @@ pub fn find_rule(words: &[Match], line: &[u8]) -> Option<Match> {
             let mut draft = Draft::default();
             let span = rule.template.find(text, &mut draft)?;
             let (start, end) = (base + span.start, base + span.end);
-            rule.condition.is_none_or(|is_met| is_met(&draft, text)).then_some(Match {
-                start,
-                end,
-                id,
-                dialect,
-                draft,
-            })
+            let is_met = rule.condition.is_none_or(|is_met| is_met(&draft, text));
+            is_met.then(|| Match { start, end, id, dialect, draft: out.add_draft(draft) })
         })
     })
 }

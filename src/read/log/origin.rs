@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::glue::{MAX_PREFIX, Prefix, last_bytes};
 use super::grammar::MAX_RECORD;
+use super::plan::Foresight;
 use crate::model::Name;
 use crate::model::time::Stamp;
 use crate::read::carrier::Carrier;
@@ -23,8 +24,12 @@ pub struct Origin {
 
 impl Origin {
     pub fn fill(&self, draft: &mut Draft) {
-        draft.time = draft.time.or(self.time);
-        draft.host = draft.host.take().or_else(|| self.host.clone());
+        if draft.time.is_none() && self.time.is_some() {
+            draft.time = self.time;
+        }
+        if draft.host.is_none() && self.host.is_some() {
+            draft.host.clone_from(&self.host);
+        }
     }
 }
 
@@ -35,7 +40,8 @@ pub fn read_device(prefix: &[u8], draft: &mut Draft) {
     for word in prefix.split(|byte| *byte == b' ') {
         // The RDMA core puts this before a device's name, whatever it has been renamed to.
         let follows_core = std::mem::replace(&mut previous, word) == b"infiniband";
-        if !follows_core && !word.iter().any(u8::is_ascii_digit) {
+        let may_be_device = matches!(word, [b'<' | b'0'..=b'9' | b'a'..=b's', _, _, ..]);
+        if !(follows_core || may_be_device && word.iter().any(u8::is_ascii_digit)) {
             continue;
         }
         let mut cursor = Cursor(word.strip_prefix(b"<").unwrap_or(word));
@@ -68,9 +74,19 @@ pub fn read_device(prefix: &[u8], draft: &mut Draft) {
 /// Fills in what `prefix` tells. The program's word for its host counts more than a carrier's,
 /// which may name the host that gathered the output.
 pub fn read(dialect: &Dialect, prefix: &[u8], draft: &mut Draft) {
-    let Prefix { carrier, writer, touching } = Prefix::of(&dialect.headers, prefix);
+    read_peeled(dialect, Carrier::peel(prefix), Foresight::default(), draft);
+}
+
+/// The same, for a prefix whose carriers are off.
+pub fn read_peeled(
+    dialect: &Dialect,
+    line: Carrier<'_>,
+    foresight: Foresight<'_>,
+    draft: &mut Draft,
+) {
+    let Prefix { carrier, writer, touching } = Prefix::of(&dialect.headers, line);
     let own = last_bytes(carrier.message);
-    for template in &dialect.prefixes {
+    for template in dialect.prefixes.iter().filter(|it| foresight.may_hold(it)) {
         template.find(own, draft);
     }
     if let Some(writer) = writer {
@@ -86,7 +102,10 @@ pub fn read(dialect: &Dialect, prefix: &[u8], draft: &mut Draft) {
 /// Fills in what `carrier` tells, and `draft` lacks.
 pub fn take_carrier(carrier: &Carrier<'_>, draft: &mut Draft) {
     (draft.rank, draft.task) = (draft.rank.or(carrier.rank), draft.task.or(carrier.task));
-    Origin { time: carrier.time, host: carrier.host.map(name) }.fill(draft);
+    draft.time = draft.time.or(carrier.time);
+    if let (None, Some(host)) = (&draft.host, carrier.host) {
+        draft.host = Some(name(host));
+    }
     draft.pid = draft.pid.or(carrier.thread);
     if let Some(local_rank) = carrier.local_rank {
         draft.job_mut().local_rank.get_or_insert(local_rank);

@@ -5,11 +5,14 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::complete::complete;
+use super::complete::{Setting, complete};
 use super::fragment::{Fragment, Fragments, LastRow};
 use super::grammar::{GRAMMAR, HitKind, MAX_RECORD, Marks, RuleId};
 use super::matching::{Match, find_matches, find_starts};
 use super::origin::Origin;
+use super::plan::Foresight;
+use super::prospect::Prospect;
+use super::sample::Sample;
 use super::{net, own_line, row, sample};
 use crate::model::source::Source;
 use crate::read::carrier::{Carrier, json};
@@ -18,11 +21,8 @@ use crate::read::line::Line;
 use crate::read::pattern::header::writers;
 use crate::read::pattern::rule::Meaning;
 use crate::read::pattern::template::JOINT;
-use crate::read::prefilter::{Hit, Scratch, WINDOW};
+use crate::read::prefilter::{Scratch, WINDOW};
 use crate::read::shape;
-
-/// What the prefilter found in a line, if it has searched that.
-pub type Hits<'a> = Option<&'a [Hit<HitKind>]>;
 
 /// Holds only reusable buffers.
 #[derive(Default)]
@@ -32,17 +32,22 @@ pub struct LineParser {
     matches: Vec<Match>,
 }
 
+fn foresight<'a>(line: &Line<'_>, prospect: Option<&'a Prospect>) -> Foresight<'a> {
+    Foresight(prospect.and_then(|it| it.plan(line.bytes())))
+}
+
 impl LineParser {
-    pub fn read(&mut self, line: &Line<'_>, hits: Hits<'_>, out: &mut Fragments) {
+    /// `prospect` is that of the line's shape, if that has been searched.
+    pub fn read(&mut self, line: &Line<'_>, prospect: Option<&Prospect>, out: &mut Fragments) {
         // This spares a search of every line.
         let may_be_stored = line.bytes().trim_ascii_end().ends_with(b"}")
-            || hits.is_none_or(|hits| hits.iter().any(|hit| hit.what == HitKind::Stored));
+            || prospect.is_none_or(|it| it.may_be_stored);
         if may_be_stored && let Some(stored) = super::relay::read(line.bytes()) {
             return stored.into_iter().for_each(|fragment| out.push(fragment));
         }
         let before = || line.previous().map(|line| line.bytes().to_vec()).unwrap_or_default();
         let Some(entry) = json::unwrap(line.bytes(), before) else {
-            return self.read_plain(line, hits, &Origin::default(), out);
+            return self.read_plain(line, prospect, &Origin::default(), out);
         };
         let origin =
             Origin { time: entry.time, host: entry.host.map(|host| name(host.as_bytes())) };
@@ -54,9 +59,15 @@ impl LineParser {
         }
     }
 
-    fn read_plain(&mut self, line: &Line<'_>, hits: Hits<'_>, outer: &Origin, out: &mut Fragments) {
+    fn read_plain(
+        &mut self,
+        line: &Line<'_>,
+        prospect: Option<&Prospect>,
+        outer: &Origin,
+        out: &mut Fragments,
+    ) {
         let Some((before, row)) = row::split(line.bytes()) else {
-            return self.read_words(line, hits, outer, out);
+            return self.read_words(line, prospect, outer, out);
         };
         if row.cqe.is_none() {
             return out.push_row();
@@ -65,32 +76,49 @@ impl LineParser {
         if carrier.message.len() > WINDOW {
             self.read_words(&Line::alone(before), None, outer, out);
         }
+        let sample = Sample::around(line.bytes(), before.len(), foresight(line, prospect));
+        let quote = out.quote(|text| sample.write(text));
         out.push(Fragment::LastRow(LastRow {
             row,
             host: carrier.host.map(name).or_else(|| outer.host.clone()),
             time: carrier.time.or(outer.time),
             rank: carrier.rank.or(carrier.task),
-            text: sample::excerpt(line.bytes(), before.len()),
+            quote,
         }));
     }
 
-    fn read_words(&mut self, line: &Line<'_>, hits: Hits<'_>, outer: &Origin, out: &mut Fragments) {
+    fn read_words(
+        &mut self,
+        line: &Line<'_>,
+        prospect: Option<&Prospect>,
+        outer: &Origin,
+        out: &mut Fragments,
+    ) {
         let text = line.unwrapped();
-        let (hits, own_length) = match (hits, &text) {
-            (Some(hits), Cow::Borrowed(_)) => (hits, text.len()),
-            _ => (
+        let prospect = prospect.filter(|_| matches!(text, Cow::Borrowed(_)));
+        let (hits, own_length) = match prospect {
+            Some(prospect) => (&*prospect.hits, text.len()),
+            None => (
                 GRAMMAR.prefilter.search(&shape::of(&text), &mut self.scratch),
                 text.find_byte(JOINT).unwrap_or(text.len()),
             ),
         };
-        find_starts(&text, hits, false, &mut self.starts);
-        find_matches(&self.starts, &text, false, &mut self.matches);
+        let setting = Setting { line, outer, foresight: foresight(line, prospect) };
+        let (starts, last_start) = match setting.foresight.0 {
+            Some(plan) => (&*plan.starts, plan.last_start),
+            None => {
+                find_starts(&text, hits, false, &mut self.starts);
+                (&*self.starts, self.starts.last().map(|(start, _)| *start))
+            }
+        };
+        find_matches(starts, &text, false, &mut self.matches, &mut out.drafts);
         let start_of = |found: Option<&Match>| found.map_or(text.len(), |found| found.start);
         let first = start_of(self.matches.first());
-        if first >= own_length {
+        let Some(last) = self.matches.last().filter(|_| first < own_length) else {
             find_starts(&text[..first], hits, true, &mut self.starts);
-            return self.read_generic(line, &text[..first], 0..0, outer, out);
-        }
+            return self.read_generic(&text[..first], 0..0, setting, out);
+        };
+        let (last_end, headers) = (last.end, &last.dialect.headers);
         // `events` tells of a process's failure in words that programs use too.
         if self.matches[0].id.get().1.meaning.is_of_process()
             && own_line::is_own(&text[..own_length])
@@ -98,32 +126,33 @@ impl LineParser {
             out.own_lines += 1;
             return;
         }
-        let (mut earlier, mut rest) = (0..0, self.matches.as_mut_slice());
-        while let Some(found) = rest.split_off_first_mut().filter(|found| found.start < own_length)
-        {
-            complete(found, line, &text[..start_of(rest.first())], earlier, outer, out);
-            earlier = first..found.end;
+        let (mut earlier, mut rest) = (0..0, self.matches.drain(..));
+        while let Some(found) = rest.next().filter(|found| found.start < own_length) {
+            let own = &text[..start_of(rest.as_slice().first())];
+            let end = found.end;
+            complete(found, own, earlier, setting, out);
+            earlier = first..end;
         }
+        drop(rest);
         // A line that only a generic rule knows may be glued to the last match.
-        let Some(last) = self.matches.last().filter(|last| last.end < own_length) else { return };
-        let after = &text[last.end..own_length.min(last.end + MAX_RECORD)];
-        if self.starts.last().is_some_and(|(start, _)| *start > last.end)
-            && let Some(writer) = writers(&last.dialect.headers, after).next()
+        if last_end < own_length
+            && last_start > Some(last_end)
+            && let after = &text[last_end..own_length.min(last_end + MAX_RECORD)]
+            && let Some(writer) = writers(headers, after).next()
         {
-            let header = last.end + writer.span.start;
+            let header = last_end + writer.span.start;
             find_starts(&text, hits, true, &mut self.starts);
             self.starts.retain(|(start, _)| *start >= header);
-            self.read_generic(line, &text, earlier, outer, out);
+            self.read_generic(&text, earlier, setting, out);
         }
     }
 
     /// For a line that no program's own rule knows. Those glued before it have matches in `earlier`.
     fn read_generic(
         &mut self,
-        line: &Line<'_>,
         text: &[u8],
         earlier: Range<usize>,
-        outer: &Origin,
+        setting: Setting<'_>,
         out: &mut Fragments,
     ) {
         let own = &text[..text.find_byte(JOINT).unwrap_or(text.len())];
@@ -135,17 +164,17 @@ impl LineParser {
         if !starts.is_empty() && crate::read::tool::only_counts(own) {
             return;
         }
-        let mut words = net::catch(starts, own);
+        let mut words = net::catch(starts, own, out);
         if let Some(heading) = words.pop_if(|it| matches!(it.id.get().1.meaning, Meaning::Heading))
-            && let Some(next) = net::below(&heading, line)
+            && let Some(next) = net::below(&heading, setting.line)
         {
-            return self.read_below(heading, &next, outer, out);
+            return self.read_below(heading, &next, setting.outer, out);
         }
-        if let Some(found) = net::find_rule(&words, own) {
-            return self.take(found, line, text, earlier, outer, out);
+        if let Some(found) = net::find_rule(&words, own, out) {
+            return complete(found, text, earlier, setting, out);
         }
         // Earlier rules tell more: a status says more than the call that returned it.
-        find_matches(&self.starts, text, true, &mut self.matches);
+        find_matches(&self.starts, text, true, &mut self.matches, &mut out.drafts);
         let count = self.matches.partition_point(|found| found.start < own.len());
         let text = &text[..self.matches.get(count).map_or(text.len(), |next| next.start)];
         let best = self.matches.drain(..).take(count).min_by_key(|found| found.id);
@@ -154,12 +183,12 @@ impl LineParser {
             if !marks.is_quiet {
                 let of_word = net::owner(words).map(|word| word.dialect);
                 found.dialect = marks.dialect.or(of_word).unwrap_or(found.dialect);
-                self.take(found, line, text, earlier, outer, out);
+                complete(found, text, earlier, setting, out);
             }
         } else if let Some(word) = net::owner(words) {
             match word.dialect.source {
                 Source::Unknown => out.push(Fragment::Unknown(sample::excerpt(own, word.start))),
-                _ => self.take(word, line, text, earlier, outer, out),
+                _ => complete(word, text, earlier, setting, out),
             }
         }
     }
@@ -171,25 +200,17 @@ impl LineParser {
         let start = text.len() - Carrier::peel(text).message.len();
         if by_itself.all.is_empty() && !text[start..].trim_ascii().is_empty() {
             let word = Match { start, end: start, ..heading };
-            let found = net::find_rule(std::slice::from_ref(&word), text).unwrap_or(word);
+            let found = net::find_rule(std::slice::from_ref(&word), text, out).unwrap_or(word);
             out.line += 1;
-            self.take(found, line, text, 0..0, outer, out);
+            complete(
+                found,
+                text,
+                0..0,
+                Setting { line, outer, foresight: Foresight::default() },
+                out,
+            );
             out.line -= 1;
         }
-    }
-
-    /// Makes `found` the line's only match.
-    fn take(
-        &mut self,
-        found: Match,
-        line: &Line<'_>,
-        text: &[u8],
-        earlier: Range<usize>,
-        outer: &Origin,
-        out: &mut Fragments,
-    ) {
-        self.matches.clear();
-        complete(self.matches.push_mut(found), line, text, earlier, outer, out);
     }
 }
 
@@ -202,9 +223,9 @@ mod tests {
     fn matched_in(log: &[u8]) -> Vec<RuleId> {
         let mut parser = LineParser::default();
         let of_line = |line: Line<'_>| {
-            parser.matches.clear();
-            parser.read(&line, None, &mut Fragments::default());
-            Vec::from_iter(parser.matches.iter().map(|found| found.id))
+            let mut out = Fragments::default();
+            parser.read(&line, None, &mut out);
+            out.matched
         };
         log.find_iter("\n").map(|end| Line::around(log, end)).flat_map(of_line).collect()
     }

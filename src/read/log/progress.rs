@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::chunk::Chunk;
-use super::fragment::{Fragment, Fragments, Part};
+use super::fragment::{Fragment, Fragments};
 use crate::model::fact::{Claim, Fact};
 use crate::model::topic::Topic;
 use crate::read::line::{Line, count_lines};
@@ -42,8 +42,9 @@ pub struct ProgressWatch {
 
 /// Whether `fragment` is grave, if it is a record that a program may go on after. A failed
 /// completion always ends a job, and a storm of them must cost nothing here.
-fn gravity(fragment: &Fragment) -> Option<bool> {
-    let Fragment::Part(Part { draft, .. }) = fragment else { return None };
+fn gravity(fragment: &Fragment, fragments: &Fragments) -> Option<bool> {
+    let Fragment::Part(part) = fragment else { return None };
+    let draft = &fragments.drafts[part.draft];
     let is_of_job = draft.source.is_some_and(|it| it.connects_ranks());
     let topic =
         draft.topic.filter(|it| it.is_of_process() || is_of_job && *it != Topic::Completion)?;
@@ -99,7 +100,8 @@ impl ProgressWatch {
     pub fn read(&mut self, chunk: &Chunk, fragments: &mut Fragments) {
         let text = &chunk.text()[..chunk.own.end];
         let mut position = Position { text, offset: chunk.own.start, line: chunk.first_line };
-        let records = fragments.all.iter().filter_map(|(line, it)| Some((*line, gravity(it)?)));
+        let records =
+            fragments.all.iter().filter_map(|(line, it)| Some((*line, gravity(it, fragments)?)));
         let (mut records, mut found) = (records.peekable(), Vec::new());
         self.since.take_if(|since| chunk.first_line > *since + REACH);
         while let Some(since) = self.since.or_else(|| Some(records.peek()?.0)) {
@@ -111,7 +113,10 @@ impl ProgressWatch {
             }
             let Some((line, is_step)) = sign else { break };
             if self.see_sign(line, is_step) {
-                found.push((line, Fragment::Fact(Fact { host: None, claim: Claim::Progress })));
+                found.push((
+                    line,
+                    Fragment::Fact(Box::new(Fact { host: None, claim: Claim::Progress })),
+                ));
             }
         }
         fragments.insert(found);

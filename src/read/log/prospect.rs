@@ -1,6 +1,9 @@
 //! What the lines of one shape may hold, and so whether they are worth reading.
 
+use std::cell::{Cell, OnceCell};
+
 use super::grammar::{HitKind, ROW_HINTS};
+use super::plan::Plan;
 use super::told::{FactLayout, Told};
 use crate::read::pattern::rule::Meaning;
 use crate::read::pattern::trouble::{may_speak_of_trouble, speaks_of_trouble};
@@ -9,6 +12,8 @@ use crate::read::tool;
 
 /// In a longer line, judging each hit would cost more than reading the line.
 const MAX_JUDGED: usize = 1024;
+/// A plan costs about as much as it saves on so many lines.
+const UNPLANNED: u8 = 4;
 
 #[derive(Default)]
 pub struct Prospect {
@@ -17,11 +22,15 @@ pub struct Prospect {
     /// Whether a tool's hint or a traceback's frame is among them.
     pub wakes_reader: bool,
     pub has_short_hint: bool,
+    pub may_be_stored: bool,
     is_always_read: bool,
     has_row_hint: bool,
     /// Whether it has a word of the net, and one that looks like trouble.
     may_be_caught: bool,
     fact: Option<FactLayout>,
+    /// How many of its lines were read, until it has a plan.
+    readings: Cell<u8>,
+    plan: OnceCell<Option<Box<Plan>>>,
 }
 
 impl Prospect {
@@ -37,8 +46,9 @@ impl Prospect {
             match hit.what {
                 HitKind::Tool(_) | HitKind::Frame => own.wakes_reader = true,
                 HitKind::Row => own.has_row_hint = true,
+                HitKind::Stored => (own.may_be_stored, own.is_always_read) = (true, true),
                 _ if own.is_always_read => {}
-                HitKind::Neighbour(_) | HitKind::Stored => own.is_always_read = true,
+                HitKind::Neighbour(_) => own.is_always_read = true,
                 HitKind::Start(id) => match id.get().1.meaning {
                     Meaning::Alert | Meaning::Facts(_)
                         if !id.get().1.template.may_be_in_shape(&shape[start..]) => {}
@@ -57,10 +67,23 @@ impl Prospect {
         (may_be_read || own.wakes_reader || own.has_short_hint).then_some(own)
     }
 
+    /// `line` is one that is being read.
+    pub fn plan(&self, line: &[u8]) -> Option<&Plan> {
+        // Such a prospect may stand for lines of many shapes.
+        if self.hits.is_empty() {
+            return None;
+        }
+        if self.readings.get() < UNPLANNED {
+            self.readings.update(|count| count + 1);
+            return None;
+        }
+        self.plan.get_or_init(|| Plan::of(line, &self.hits).map(Box::new)).as_deref()
+    }
+
     pub fn shows_row(&self, line: &[u8]) -> bool {
         let is_exact = |hit: &Hit<HitKind>| {
             hit.what == HitKind::Row
-                && ROW_HINTS.iter().any(|hint| line[hit.offset..].starts_with(&hint[hit.lead..]))
+                && line[hit.offset..].first_chunk().is_some_and(|it| ROW_HINTS.contains(&it))
         };
         self.has_row_hint && self.hits.iter().any(is_exact)
     }

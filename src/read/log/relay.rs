@@ -54,7 +54,7 @@ pub fn read(text: &[u8]) -> Option<Option<Fragment>> {
         Content::Event(mut event) => {
             event.signature.host = event.signature.host.or_else(label);
             event.instance.is_relayed = true;
-            Item::Event(*event)
+            Item::Event(event)
         }
         Content::Fact { line, fact } => {
             Item::Fact { line, fact: Fact { host: fact.host.or_else(label), ..fact } }

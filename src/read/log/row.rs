@@ -1,5 +1,7 @@
 //! The rows of a hex dump.
 
+use wide::u8x16;
+
 use crate::read::cursor::{Cursor, suffix};
 use crate::wire::cqe::ErrorCqe;
 
@@ -16,6 +18,22 @@ pub struct Row {
 
 fn is_row_byte(byte: u8) -> bool {
     (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6) | (byte == b' ')
+}
+
+/// Whether the last `length` bytes of `line`, which are sixteen or more, are all row bytes.
+#[inline]
+fn ends_in_row_bytes(line: &[u8], length: usize) -> bool {
+    let are_row_bytes = |lanes: &[u8; 16]| {
+        let lanes = u8x16::from(*lanes);
+        let is_below = |lanes: u8x16, end: u8| lanes.min(u8x16::splat(end - 1)).simd_eq(lanes);
+        let is_letter = is_below((lanes | u8x16::splat(0x20)) - u8x16::splat(b'a'), 6);
+        (is_below(lanes - u8x16::splat(b'0'), 10) | is_letter | lanes.simd_eq(u8x16::splat(b' ')))
+            .all()
+    };
+    line.len().checked_sub(length).is_some_and(|start| {
+        let tail = &line[start..];
+        tail.as_rchunks().1.iter().chain(tail.first_chunk()).all(are_row_bytes)
+    })
 }
 
 /// The first sixteen bytes of `hex`, which has only row bytes, in groups of `DIGITS` digits.
@@ -38,21 +56,25 @@ fn sixteen_bytes<const DIGITS: usize>(mut hex: &[u8]) -> Option<[u8; 16]> {
 pub fn split(line: &[u8]) -> Option<(&[u8], Row)> {
     let line = line.trim_ascii_end();
     // The text follows a bar. It is shorter than sixteen characters if it ended in spaces.
-    let end = &line[line.len().saturating_sub(18)..];
-    let text_length = memchr::memchr(b'|', end).map(|bar| end.len() - bar);
+    let end: &[u8; 18] = line.last_chunk()?;
+    let is_bar = |lanes: &[u8; 16]| u8x16::from(*lanes).simd_eq(u8x16::splat(b'|'));
+    let has_bar = (is_bar(end.first_chunk()?) | is_bar(end.last_chunk()?)).any();
+    let text_length = has_bar.then(|| end.iter().skip_while(|byte| **byte != b'|').count());
     let has_text = text_length.is_some();
     let line = line[..line.len() - text_length.unwrap_or(0)].trim_ascii_end();
     let tail: &[u8; 35] = line.last_chunk()?;
-    if !tail.iter().fold(true, |all, byte| all & is_row_byte(*byte)) {
+    if !ends_in_row_bytes(line, tail.len()) {
         return None;
     }
-    let hex = &line[line.len() - 35 - suffix(&line[..line.len() - 35], is_row_byte).len()..];
+    // As bytes, a row takes 48 columns.
+    let known = if ends_in_row_bytes(line, 48) { 48 } else { 35 };
+    let hex = &line[line.len() - known - suffix(&line[..line.len() - known], is_row_byte).len()..];
     let before = &line[..line.len() - hex.len()];
     let offset =
         before.strip_suffix(b":").map(|label| suffix(label, |byte| byte.is_ascii_hexdigit()));
     let offset = offset
         .filter(|digits| digits.len() == 8)
-        .and_then(|digits| Cursor(digits).digits::<u32>(16));
+        .and_then(|digits| Cursor(&digits[6..]).digits::<u8>(16));
     let is_last = offset.is_none_or(|offset| offset & 0x3f == 0x30);
     if !is_last {
         return Some((before, Row { cqe: None, stands_alone: false, has_text }));

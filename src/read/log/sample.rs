@@ -6,6 +6,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::item::Item;
+use super::plan::Foresight;
 use super::secret::{self, masked};
 use crate::model::event::Detail;
 use crate::read::pattern::draft::Draft;
@@ -31,7 +32,7 @@ pub struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    pub fn around(line: &'a [u8], offset: usize) -> Self {
+    pub fn around(line: &'a [u8], offset: usize, foresight: Foresight<'_>) -> Self {
         let start = if offset > BEFORE + SLACK { offset - BEFORE } else { 0 };
         let end = line.len().min(offset + AFTER);
         let context_start = start.saturating_sub(CONTEXT);
@@ -46,13 +47,23 @@ impl<'a> Sample<'a> {
             let rest = context[shown.start..].find_byteset(WORD_ENDS).unwrap_or(context.len());
             shown.start = (shown.start + rest).min(offset - context_start);
         }
-        Self { context, shown, secrets: secret::find(context), is_cut_at_start: start > 0 }
+        let secrets = if foresight.may_have_secret() { secret::find(context) } else { Vec::new() };
+        Self { context, shown, secrets, is_cut_at_start: start > 0 }
+    }
+
+    /// Appends it to `text`.
+    pub fn write(self, text: &mut String) {
+        let kept = secret::without(self.context, self.shown, &self.secrets);
+        if self.is_cut_at_start {
+            text.push_str("...");
+        }
+        text.push_str(&kept.trim_ascii().to_str_lossy());
     }
 
     pub fn text(self) -> String {
-        let kept = secret::without(self.context, self.shown, &self.secrets);
-        let text = kept.trim_ascii().to_str_lossy();
-        if self.is_cut_at_start { format!("...{text}") } else { text.into_owned() }
+        let mut text = String::new();
+        self.write(&mut text);
+        text
     }
 
     /// Takes the secrets out of the fields that were read from the line.
@@ -75,7 +86,7 @@ impl<'a> Sample<'a> {
 }
 
 pub fn excerpt(line: &[u8], offset: usize) -> String {
-    Sample::around(line, offset).text()
+    Sample::around(line, offset, Foresight::default()).text()
 }
 
 fn mask<T: AsRef<str> + From<String>>(text: &mut T) {

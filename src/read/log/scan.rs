@@ -4,9 +4,10 @@ use super::chunk::Chunk;
 use super::fragment::Fragments;
 use super::grammar::{HitKind, RuleId};
 use super::parse::LineParser;
+use super::prospect::Prospect;
 use super::sieve::Sieve;
 use super::told::Told;
-use crate::read::line::{BEHIND, Line, SHORT, count_lines};
+use crate::read::line::{AHEAD, BEHIND, Line, SHORT, count_lines};
 use crate::read::pattern::rule::Meaning;
 use crate::read::prefilter::{Hit, WINDOW};
 use crate::read::tool;
@@ -37,6 +38,8 @@ impl Scanner {
         let text = chunk.text();
         fragments.all.clear();
         fragments.adapters.clear();
+        fragments.drafts.clear();
+        fragments.quotes.clear();
         (fragments.line, fragments.own_lines) = (chunk.first_line, 0);
         // A hit also makes its neighbours worth reading, and may itself lie in another chunk.
         let first = Line::around(text, chunk.own.start).previous();
@@ -73,11 +76,12 @@ impl Scanner {
         let text = chunk.text();
         let (mut counted, mut read_up_to) = (chunk.own.start, chunk.own.start);
         let mut candidates = self.sieve.candidates().peekable();
+        let nothing = Prospect::default();
         let mut after_row: Option<Line<'_>> = None;
         loop {
             let (line, prospect) = if let Some(line) = after_row.take() {
                 let own = candidates.next_if(|(range, _)| *range == line.range);
-                (line, own.map(|(_, prospect)| prospect))
+                (line, own.map_or(&nothing, |(_, prospect)| prospect))
             } else {
                 let Some((range, prospect)) = candidates.next() else { return };
                 let line = Line::at(text, range);
@@ -85,26 +89,30 @@ impl Scanner {
                 if is_own && !prospect.is_worth_reading(line.bytes(), &mut self.told) {
                     continue;
                 }
-                (line, Some(prospect))
+                (line, prospect)
             };
-            let hits = prospect.map_or(&[][..], |prospect| &prospect.hits);
+            let hits = &prospect.hits;
             let before = (line.range.start > read_up_to && hits.iter().any(may_start_earlier))
                 .then(|| line.wrapped_from())
                 .flatten();
-            let mut read = |line: &Line<'_>, hits| {
+            let mut read = |line: &Line<'_>, prospect| {
                 if (read_up_to..chunk.own.end).contains(&line.range.start) {
                     fragments.line += match &text[counted..line.range.start] {
                         [b'\n'] => 1,
                         between => count_lines(between),
                     };
                     (counted, read_up_to) = (line.range.end, line.range.end + 1);
-                    self.parser.read(line, hits, fragments);
+                    self.parser.read(line, prospect, fragments);
                 }
             };
             before.inspect(|before| read(before, None));
-            read(&line, Some(hits));
-            if line.range.len() < SHORT && prospect.is_some_and(|it| it.shows_row(line.bytes())) {
-                after_row = line.following().next();
+            read(&line, Some(prospect));
+            if line.range.len() < SHORT && prospect.shows_row(line.bytes()) {
+                let next = candidates.peek().filter(|(next, _)| next.start == line.range.end + 1);
+                let next = next.filter(|(next, _)| next.len() < AHEAD / 2);
+                after_row = next
+                    .map(|(next, _)| Line::at(text, next.clone()))
+                    .or_else(|| line.following().next());
             }
         }
     }

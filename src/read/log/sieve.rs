@@ -66,7 +66,8 @@ impl Sieve {
                     candidates.push(Candidate::default());
                 }
                 // It is written whether or not it counts, which spares a branch.
-                candidates[count] = Candidate { range: from + line.start..from + line.end, prospect };
+                candidates[count] =
+                    Candidate { range: from + line.start..from + line.end, prospect };
                 count += usize::from(prospect != INERT);
             },
         );

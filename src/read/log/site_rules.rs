@@ -9,6 +9,7 @@ use super::chunk::Chunk;
 use super::fragment::{Fragment, Fragments};
 use super::item::Item;
 use super::origin::{self, Origin};
+use super::plan::Foresight;
 use super::sample::Sample;
 use super::{own_line, relay};
 use crate::model::event::Event;
@@ -112,7 +113,7 @@ impl SiteRule {
         origin::take_carrier(&carrier, &mut draft);
         origin::read_device(carrier.message, &mut draft);
         outer.fill(&mut draft);
-        let sample = Sample::around(text, start);
+        let sample = Sample::around(text, start, Foresight::default());
         sample.mask_fields(&mut draft);
         draft.source = Some(Source::Site(self.program));
         draft.topic = self.topic.or(draft.call.as_deref().map(Topic::of_call));
@@ -173,7 +174,7 @@ impl SiteRules {
             // ibwhy's own output quotes the lines that it has read.
             let is_quote = || own_line::is_own(line.bytes()) || relay::read(line.bytes()).is_some();
             if let Some((_, event)) = searcher.read(line.bytes(), number).filter(|_| !is_quote()) {
-                found.push((number, Fragment::Whole(Box::new(Item::Event(event)))));
+                found.push((number, Fragment::Whole(Box::new(Item::Event(Box::new(event))))));
             }
         }
         let is_taken = |line: u64| found.binary_search_by_key(&line, |(line, _)| *line).is_ok();

@@ -41,7 +41,7 @@ fn starts_with_address(word: &str) -> bool {
 /// Whether `word`, which follows `lead`, is by its looks more than a name.
 pub fn is_mixed(lead: &[u8], word: &str) -> bool {
     if starts_with_letter(word) || starts_with_address(word) {
-        return word.contains("..");
+        return word.as_bytes().array_windows().any(|pair| pair == b"..");
     }
     let rest = after_number(word);
     let is_container = word.len() == CONTAINER_ID && is_hex(word);

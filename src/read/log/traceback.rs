@@ -96,11 +96,13 @@ fn ray_worker(message: &[u8]) -> Option<Name> {
 }
 
 /// torchrun's logger puts its level before each line of a traceback, which is no warning for that.
-fn forget_warning<'a>(records: impl Iterator<Item = &'a mut Draft>) {
-    let is_unknown = |it: &&mut Draft| {
-        it.source == Some(Source::Torchrun) && it.topic == Some(Topic::Unclassified)
-    };
-    records.filter(is_unknown).for_each(|it| it.topic = None);
+fn forget_warning(fragments: &mut Fragments, number: u64) {
+    for id in Vec::from_iter(fragments.records_at(number)) {
+        let draft = &mut fragments.drafts[id];
+        if draft.source == Some(Source::Torchrun) {
+            draft.topic.take_if(|topic| *topic == Topic::Unclassified);
+        }
+    }
 }
 
 impl Stream {
@@ -217,7 +219,7 @@ impl Tracebacks {
                 sources.push(number);
             }
             if std::mem::take(&mut self.was_traceback) {
-                forget_warning(fragments.records_at(number));
+                forget_warning(fragments, number);
             }
             if self.patience == 0 {
                 self.streams.clear();
@@ -243,7 +245,9 @@ impl Tracebacks {
                 known.host = remote.or(known.host.take());
             } else {
                 draft.host = remote.or(draft.host);
-                let part = Part { rule: &python::RAISED, draft, text, reach: 0 };
+                let (draft, quote) =
+                    (fragments.add_draft(draft), fragments.quote(|it| *it += &text));
+                let part = Part { rule: &python::RAISED, draft, quote, reach: 0 };
                 new.push((number, Fragment::Part(part)));
             }
         }

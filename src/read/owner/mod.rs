@@ -84,8 +84,10 @@ fn lacks_host(item: &Item) -> bool {
 fn add(log: &mut LogEvidence, input: &InputName, item: Item, host: Option<Name>) {
     match item {
         Item::Event(mut event) => {
-            event.signature.host = event.signature.host.or(host);
-            log.add(input, event);
+            if event.signature.host.is_none() {
+                event.signature.host = host;
+            }
+            log.add(input, *event);
         }
         Item::Fact { mut fact, .. } => {
             fact.host = fact.host.or(host);

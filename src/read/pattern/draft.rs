@@ -200,15 +200,17 @@ impl Draft {
         }
     }
 
-    /// The event, unless the record has no topic of its own.
-    pub fn finish(mut self, line: u64, text: String) -> Option<Event> {
+    /// Gives up its fields as an event, unless the record has no topic of its own.
+    #[inline]
+    pub fn finish(&mut self, line: u64, text: String) -> Option<Event> {
         let topic = self.topic?;
         self.code = self.job.as_ref().and_then(|it| it.signal).or(self.code);
         let process = topic.is_of_process().then(|| Box::new(self.take_process()));
         let status = self.true_status();
         let (rise, link) =
             (self.counted.as_ref().and_then(|it| it.rise), self.link().map(Box::new));
-        let Self { call, errno, syndrome, code, about, lid, .. } = self;
+        let Self { errno, syndrome, code, lid, .. } = *self;
+        let (call, about, dr_path) = (self.call.take(), self.about.take(), self.dr_path.take());
         let addresses =
             Addresses { link_layer: self.link_layer, gid: self.gid, peer_gid: self.peer_gid };
         let is_warning = self.is_warning.unwrap_or(false);
@@ -233,7 +235,7 @@ impl Draft {
             errno,
             lid,
             guid: self.guid,
-            dr_path: self.dr_path,
+            dr_path,
             sender_lid: self.sender_lid,
             rise,
             link,
@@ -271,7 +273,8 @@ impl Draft {
         let rank = self.rank.or(self.group_rank).or(self.task);
         // Elsewhere the number may be a thread's.
         let pid = self.pid.filter(|_| matches!(source.role(), Role::Job | Role::Bystander));
-        let Self { host, device, port, peer, time, qpn, wqe_counter, tid, .. } = self;
+        let Self { port, time, qpn, wqe_counter, tid, .. } = *self;
+        let (host, device, peer) = (self.host.take(), self.device.take(), self.peer.take());
         Some(Event {
             signature: Signature { source, topic, detail, host, device, family, port, peer },
             instance: Instance {

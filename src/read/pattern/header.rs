@@ -42,7 +42,8 @@ impl Header {
         }
     }
 
-    fn find(&self, text: &[u8], mut from: usize, draft: &mut Draft) -> Option<Writer> {
+    fn find(&self, text: &[u8], mut from: usize) -> Option<Writer> {
+        let draft = &mut Draft::default();
         loop {
             let span = self.template.find_span(text, from, draft)?;
             let (host, pid, rank) = (draft.host.take(), draft.pid.take(), draft.rank.take());
@@ -57,9 +58,16 @@ impl Header {
 
 /// The `headers` in `text`, in order. Of two at one offset, the first in the list counts.
 pub fn writers(headers: &[Header], text: &[u8]) -> impl Iterator<Item = Writer> {
-    let (mut from, mut draft) = (0, Draft::default());
+    let mut from = 0;
     std::iter::from_fn(move || {
-        let found = headers.iter().filter_map(|header| header.find(text, from, &mut draft));
-        found.min_by_key(|writer| writer.span.start).inspect(|writer| from = writer.span.end)
+        let mut first: Option<Writer> = None;
+        for header in headers.iter().filter(|header| header.template.may_span(&text[from..])) {
+            if let Some(writer) = header.find(text, from)
+                && first.as_ref().is_none_or(|first| writer.span.start < first.span.start)
+            {
+                first = Some(writer);
+            }
+        }
+        first.inspect(|writer| from = writer.span.end)
     })
 }

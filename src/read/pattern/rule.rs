@@ -63,6 +63,8 @@ pub struct Rule {
     pub template: Template,
     /// What a match can start with. The prefilter looks for these.
     pub starts: Vec<Literal>,
+    /// Whether those were given, and so may be narrower than the template.
+    pub has_own_starts: bool,
     /// Other texts of its line, for the prefilter to look for.
     pub neighbours: Vec<Literal>,
     pub clauses: Vec<Template>,
@@ -136,6 +138,7 @@ impl Rule {
         Self {
             meaning,
             starts: template.starts(),
+            has_own_starts: false,
             template,
             neighbours: Vec::new(),
             clauses: Vec::new(),
@@ -154,6 +157,11 @@ impl Rule {
         }
     }
 
+    /// Whether a match of the template may start `text`. The prefilter does not tell digits apart.
+    pub fn may_start(&self, text: &[u8]) -> bool {
+        !self.has_own_starts || self.starts.iter().any(|start| start.begins(text))
+    }
+
     /// Optional parts, each looked for from the start of the match on.
     pub fn with(mut self, clauses: &[&str]) -> Self {
         self.clauses.extend(templates(clauses));
@@ -162,7 +170,7 @@ impl Rule {
 
     /// For a template that starts with a field, or whose literals are too short to look for.
     pub fn starting(self, starts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        Self { starts: literals(starts), ..self }
+        Self { starts: literals(starts), has_own_starts: true, ..self }
     }
 
     /// For a template that is too short to look for: one of these is in its line.
@@ -324,8 +332,8 @@ impl Dialect {
     /// The same as [`Self::vocabulary`], for a `word` that follows any PCI address.
     pub fn vocabulary_after_pci(mut self, word: &str) -> Self {
         let rule = Rule::new(Meaning::Vocabulary, &format!(":{{pci}}: {word}"));
-        // The word alone is too short or too common. The prefilter takes any digit for any other.
-        self.rules.push(rule.starting([format!(":00.0: {word}")]).generic());
+        // The word alone is too short or too common.
+        self.rules.push(rule.starting([format!(":{{x}}{{x}}.{{x}}: {word}")]).generic());
         self
     }
 }

@@ -3,17 +3,19 @@
 //! Letters match in either case. A space matches any white space or none. `{name}` is a field,
 //! `{name:x}` one in hex with or without `0x`; other numbers are decimal unless they have `0x`.
 //! `{#}` passes over a number, `{_}` a word, `{..}` some text, and `{=}` what parts a name from
-//! its value.
+//! its value. `{x}` is any one hex digit, and counts as part of the text around it.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use bstr::ByteSlice;
+
 use super::draft::Draft;
 use super::field::{self, Field};
-use super::sketch::Sketch;
+use super::sketch::{self, Sketch};
 use crate::read::cursor::{Cursor, is_name_byte};
 use crate::read::pair::{Pair, holds};
-use crate::read::shape;
+use crate::read::shape::{self, DIGIT};
 
 /// Stands where two lines were joined. Input is cleared of it, and it folds to a space.
 pub const JOINT: u8 = 0;
@@ -32,6 +34,7 @@ static COMMONNESS: [u8; 256] = {
         table[COMMON_BYTES[index] as usize] = index as u8 + 1;
         index += 1;
     }
+    table[DIGIT as usize] = u8::MAX;
     table
 };
 
@@ -48,8 +51,8 @@ pub struct Template {
     /// Its longest word but the first, which a text must hold. That is far quicker to test.
     key: OnceLock<Option<Literal>>,
     shape_of_key: OnceLock<Option<Literal>>,
-    /// Of the words of its literals.
-    sketch: OnceLock<Box<Sketch>>,
+    /// The bits that the words of its literals set in a sketch.
+    bits: OnceLock<Box<[u16]>>,
 }
 
 fn skip_blanks(mut text: &[u8]) -> &[u8] {
@@ -73,20 +76,34 @@ fn after<'a>(literal: &[u8], text: &'a [u8]) -> Option<&'a [u8]> {
 #[inline]
 fn can_start(literal: &[u8], text: &[u8]) -> bool {
     let is_first = |wanted: &u8| text.first().is_some_and(|it| it.to_ascii_lowercase() == *wanted);
-    literal.first().is_none_or(|wanted| *wanted == b' ' || is_first(wanted))
+    literal.first().is_none_or(|wanted| matches!(*wanted, b' ' | DIGIT) || is_first(wanted))
+}
+
+/// Eight bytes in lower case.
+#[inline]
+fn lowered(word: u64) -> u64 {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let low = word & (0x7f * ONES);
+    let from = |first: u8| low + u64::from(0x80 - first) * ONES;
+    word | (from(b'A') & !from(b'Z' + 1) & !word & (0x80 * ONES)) >> 2
 }
 
 fn after_all<'a>(literal: &[u8], mut text: &'a [u8]) -> Option<&'a [u8]> {
-    if text.get(1).zip(literal.get(1)).is_some_and(|(found, wanted)| found | 0x20 == wanted | 0x20)
-        && let Some((start, rest)) = text.split_at_checked(literal.len())
-        && start.eq_ignore_ascii_case(literal)
+    // Mostly the text is just as it is wanted, and is compared eight bytes at a time.
+    let (whole, mut same) = (text, 0);
+    while let (Some(wanted), Some(found)) = (literal[same..].first_chunk(), text.first_chunk())
+        && u64::from_le_bytes(*wanted) == lowered(u64::from_le_bytes(*found))
     {
-        return Some(if literal.ends_with(b" ") { skip_blanks(rest) } else { rest });
+        (text, same) = (&text[8..], same + 8);
     }
-    for wanted in literal {
+    if same > 0 && literal[same - 1] == b' ' {
+        (text, same) = (&whole[same - 1..], same - 1);
+    }
+    for wanted in &literal[same..] {
         text = match text {
             _ if *wanted == b' ' => skip_blanks(text),
             [byte, rest @ ..] if byte.to_ascii_lowercase() == *wanted => rest,
+            [byte, rest @ ..] if shape::mask(*byte) == *wanted => rest,
             _ => return None,
         };
     }
@@ -103,17 +120,23 @@ pub struct Literal {
 impl Literal {
     /// Panics if `text` is empty.
     pub fn new(text: &[u8]) -> Self {
-        let text = text.to_ascii_lowercase();
+        let mut text = text.to_ascii_lowercase();
+        if text.contains(&b'{') {
+            text = text.replace("{x}", [DIGIT]);
+        }
         let word = Cursor(&text).take_while(|byte| byte != b' ');
-        let rarest_but = |taken: Option<usize>| {
-            let commonness = |index: &usize| COMMONNESS[usize::from(word[*index])];
-            (0..word.len())
-                .filter(|index| Some(*index) != taken)
-                .min_by_key(commonness)
-                .unwrap_or(0)
-        };
-        let first = rarest_but(None);
-        Self { rarest: Pair::of(&text, first, rarest_but(Some(first))), text }
+        let commonness = |index: &usize| COMMONNESS[usize::from(word[*index])];
+        let first = (0..word.len()).min_by_key(commonness).unwrap_or(0);
+        let others = (0..word.len()).filter(|index| *index != first && word[*index] != DIGIT);
+        Self {
+            rarest: Pair::of(&text, first, others.min_by_key(commonness).unwrap_or(first)),
+            text,
+        }
+    }
+
+    /// What this is in the shape of a line.
+    pub fn shape(&self) -> Self {
+        Self::new(&shape::of(&self.text))
     }
 
     pub fn begins(&self, text: &[u8]) -> bool {
@@ -192,10 +215,13 @@ impl Template {
     pub fn new(text: &str) -> Self {
         let literal =
             |text: &str| (!text.is_empty()).then(|| Piece::Literal(Literal::new(text.as_bytes())));
-        let mut parts = text.split('{');
-        let mut pieces = Vec::from_iter(parts.next().and_then(literal));
-        for part in parts {
-            let (name, rest) = part.split_once('}').expect("a field ends with a brace");
+        let (mut pieces, mut from) = (Vec::new(), 0);
+        for (start, _) in text.match_indices('{').filter(|(at, _)| !text[*at..].starts_with("{x}"))
+        {
+            let (name, rest) =
+                text[start + 1..].split_once('}').expect("a field ends with a brace");
+            pieces.extend(literal(&text[from..start]));
+            from = text.len() - rest.len();
             let (name, radix) = name.strip_suffix(":x").map_or((name, 10), |name| (name, 16));
             pieces.push(match name {
                 "=" => Piece::Separator,
@@ -204,9 +230,9 @@ impl Template {
                     radix,
                 ),
             });
-            pieces.extend(literal(rest));
         }
-        Self { pieces, key: OnceLock::new(), shape_of_key: OnceLock::new(), sketch: OnceLock::new() }
+        pieces.extend(literal(&text[from..]));
+        Self { pieces, key: OnceLock::new(), shape_of_key: OnceLock::new(), bits: OnceLock::new() }
     }
 
     /// Makes a word that stands before a space a whole word. Else each field tries every length, and
@@ -246,12 +272,9 @@ impl Template {
     }
 
     /// If not, the text of `sketch` holds no match.
+    #[inline]
     pub fn fits(&self, sketch: &Sketch) -> bool {
-        sketch.may_hold(self.sketch.get_or_init(|| {
-            let mut own = Box::<Sketch>::default();
-            self.words().for_each(|word| own.add(word));
-            own
-        }))
+        sketch.may_hold(self.bits.get_or_init(|| self.words().flat_map(sketch::bits).collect()))
     }
 
     fn key(&self) -> Option<&Literal> {
@@ -270,7 +293,7 @@ impl Template {
 
     /// If not, no text of this shape holds a match.
     pub fn may_be_in_shape(&self, shape: &[u8]) -> bool {
-        let own = || Some(Literal::new(&shape::of(&self.key()?.text)));
+        let own = || self.key().map(Literal::shape);
         self.shape_of_key.get_or_init(own).as_ref().is_none_or(|key| key.is_in(shape))
     }
 
@@ -290,11 +313,19 @@ impl Template {
     pub fn find(&self, text: &[u8], draft: &mut Draft) -> Option<Range<usize>> {
         let attempt = |start: usize| self.match_at(text, start, draft).map(|end| start..end);
         match self.pieces.first()? {
-            _ if !self.may_be_in(text) => None,
             Piece::Literal(literal) => literal.rarest.find_map(text, attempt),
+            _ if !self.may_be_in(text) => None,
             _ => (0..text.len())
                 .filter(|start| *start == 0 || !is_name_byte(text[start - 1]))
                 .find_map(attempt),
+        }
+    }
+
+    /// If not, `text` holds no match. This spares an attempt at every word.
+    pub fn may_span(&self, text: &[u8]) -> bool {
+        match (self.pieces.first(), self.literals().last()) {
+            (Some(Piece::Literal(first)), _) => first.is_in(text),
+            (_, last) => last.is_some_and(|last| holds(text, last.trim_ascii())),
         }
     }
 
@@ -303,11 +334,8 @@ impl Template {
         let mut attempt = |start: usize| {
             run(&self.pieces, &text[start..], draft).map(|rest| start..text.len() - rest.len())
         };
-        let rest = &text[from..];
         match self.pieces.first()? {
-            Piece::Literal(literal) => literal.rarest.find_map(rest, |start| attempt(from + start)),
-            // This spares an attempt at every word. At the start, a match is likely.
-            _ if from > 0 && !holds(rest, self.literals().last()?.trim_ascii()) => None,
+            Piece::Literal(first) => first.rarest.find_map(&text[from..], |at| attempt(from + at)),
             _ => (from..text.len())
                 .filter(|start| *start == 0 || !is_name_byte(text[start - 1]))
                 .find_map(attempt),
@@ -342,6 +370,14 @@ mod tests {
         let template = Template::new("to {peer} {device} down").with_whole_words();
         let matches = |text: &str| template.find(text.as_bytes(), &mut Draft::default()).is_some();
         assert!(matches("to oss07 mlx5_0 down") && !matches("to oss07 down"));
+    }
+
+    #[test]
+    fn any_hex_digit_stands_for_an_x() {
+        for (line, port) in [("on bus 3F: 2", Some(2)), ("on bus 3g: 2", None), ("bus 3: 2", None)]
+        {
+            assert_eq!(read("bus {x}{x}: {port}", line).and_then(|it| it.port), port, "{line}");
+        }
     }
 
     #[test]

@@ -77,7 +77,7 @@ impl<T: Copy + PartialEq> Prefilter<T> {
         };
         for (text, what) in texts {
             let shape: &[u8] = shape::of(text).leak();
-            for start in window::offsets(text) {
+            for start in window::offsets(shape) {
                 let window = &shape[start..start + WINDOW];
                 for shift in 0..STRIDE {
                     filter.grams[gram_slot(window, STRIDE - 1 - shift)] |= FILLED | 1 << shift;

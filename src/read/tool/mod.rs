@@ -51,4 +51,4 @@ mod ufm;
 pub use self::counter_line::only_counts;
 pub use self::dispatch::{LEAD, Tools};
 pub use self::found::name_by_path;
-pub use self::recognise::{Sighting, ToolId, Search, long_hints, may_have_short_hint};
+pub use self::recognise::{Search, Sighting, ToolId, long_hints, may_have_short_hint};

@@ -13,7 +13,7 @@ fn text_is_syndrome(draft: &mut Draft) {
 pub fn rules() -> Vec<Rule> {
     vec![
         record(Completion, "WC error: {status}, Message:")
-            .starting((1..10).map(|digit| format!("WC error: {digit}")))
+            .starting(["WC error: {x}"])
             .step(CQE, 0)
             .dump(),
         record(Completion, "dump error cqe").step(CQE, 1).dump(),

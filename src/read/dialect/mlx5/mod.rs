@@ -9,7 +9,7 @@ use super::*;
 
 pub fn dialect() -> Dialect {
     let rules = [completion::rules(), device::rules(), port::rules(), verbs::rules()];
-    let starts = || in_any_domain("mlx5_core", 1).chain(["mlx5_core.sf ".into()]);
+    let starts = ["mlx5_core {x}", "mlx5_core.sf "];
     Dialect::new(Source::Mlx5, rules.into_iter().flatten())
         .marks(&["mlx5_core", "mlx5_ib", "infiniband mlx5", "mlx5_poll_one", "mlx5r_"])
         .quiet(&[
@@ -25,10 +25,10 @@ pub fn dialect() -> Dialect {
         .headers(&["mlx5: {host}: "])
         .prefixes(&["): {call}(0x", "]: {call}(0x", "/{port}: QP {qpn} "])
         // Warnings and errors start with `function:line:(pid N): `.
-        .alerts(starts().map(|start| start + "{_} {_}:{#}:(pid "))
+        .alerts(starts.map(|start| start.to_owned() + "{_} {_}:{#}:(pid "))
         .alerts(["infiniband {_} {_}:{#}:(pid ", "mlx5_ib: Unexpected event"])
         // Those of a network interface, and a few others, do not.
-        .vocabulary(starts())
+        .vocabulary(starts)
         .vocabulary_after_pci("mlx5")
         .vocabulary(["infiniband mlx5", "cmd_work_handler", "poll_health:"])
         .vocabulary(["mlx5_core: probe", "mlx5_core: WARNING", "mlx5_ib: failed"])

@@ -5,9 +5,7 @@ use super::*;
 /// The words alone are too short to look for, so they come after the ends of interfaces' names:
 /// `ib0`, `ens1f0`, `enp94s0np0`, `eth0`, `ibs1` and `eno1`.
 fn link_ups() -> impl Iterator<Item = String> {
-    "bfphso"
-        .chars()
-        .flat_map(|letter| (0..10).map(move |digit| format!("{letter}{digit}: Link up")))
+    "bfphso".chars().map(|letter| format!("{letter}{{x}}: Link up"))
 }
 
 pub fn rules() -> Vec<Rule> {

@@ -30,9 +30,8 @@ const OTHERS: &[&str] = &[
 
 pub fn alerts() -> impl Iterator<Item = String> {
     let of_btl = BTL_FILES.iter().map(|file| format!("{file}:{{#}}:{{_}}]"));
-    // This name is too short without a digit of the line's number.
-    let of_pml = (1..10).map(|digit| format!("pml_ucx.c:{digit}"));
-    let of_ucx = (UCX_FILES.iter().map(|file| file.to_string()).chain(of_pml))
+    // The last name is too short without a digit of the line's number.
+    let of_ucx = (UCX_FILES.iter().chain(&["pml_ucx.c:{x}"]))
         .flat_map(|file| ["Error", "Warning"].map(|level| format!("{file}{{_}} {level}:")));
     of_btl.chain(of_ucx).chain(OTHERS.iter().map(|text| text.to_string()))
 }

@@ -13,7 +13,7 @@ const FATAL: &str =
 
 fn alerts() -> impl Iterator<Item = String> {
     // Pasting often leaves one space of several.
-    let pasted = (0..10).flat_map(|digit| ["ERROR", "WARN "].map(|it| format!("{digit} UCX {it}")));
+    let pasted = ["{x} UCX ERROR", "{x} UCX WARN "].map(String::from);
     let fatal = FATAL.split(' ').map(|word| format!(":{{#}}] {{_}}:{{#}} Fatal: {word}"));
     ["UCX  ERROR ".into(), "UCX  WARN  ".into()].into_iter().chain(pasted).chain(fatal)
 }
@@ -23,7 +23,7 @@ pub fn dialect() -> Dialect {
         Source::Ucx,
         [
             record(Completion, "(synd 0x{syndrome:x} vend {vendor_err:x}")
-                .starting((1..=0x22).map(|syndrome| format!("(synd {syndrome:#x} vend")))
+                .starting(["(synd 0x{x} vend", "(synd 0x{x}{x} vend"])
                 .with(&["hw_synd {#}/{hw_syndrome}"])
                 .step("ucx", 0),
             addition("ucx", 1, "{_} QP {qpn} wqe[{wqe_counter}]")

@@ -8,9 +8,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind, packed};
+use aho_corasick::{AhoCorasick, Input, MatchKind};
 
 use self::name::Name;
+use crate::read::shape;
 
 pub const MASK: &str = "(not shown)";
 
@@ -22,29 +23,24 @@ const WORDS: [&str; 12] = [
 ];
 const OTHER_HINTS: [&str; 5] = [URL, "_PAT", "_PW", "_SAS", management::KEY_OPTION];
 
-/// Each record of a storm comes by here, and nearly none has a hint.
-enum Hints {
-    Vector(packed::Searcher),
-    Plain(AhoCorasick),
-}
-
-static HINTS: LazyLock<Hints> = LazyLock::new(|| {
+fn finder(spell: fn(&[u8]) -> Vec<u8>) -> AhoCorasick {
     let spellings =
         |word: &str| [word.to_owned(), word.to_uppercase(), word[..1].to_uppercase() + &word[1..]];
-    let hints: Vec<String> =
-        WORDS.into_iter().flat_map(spellings).chain(OTHER_HINTS.map(str::to_owned)).collect();
-    packed::Searcher::new(&hints).map(Hints::Vector).unwrap_or_else(|| {
-        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(&hints);
-        Hints::Plain(finder.expect("the hints are few and short"))
-    })
-});
+    let hints = WORDS.into_iter().flat_map(spellings).chain(OTHER_HINTS.map(str::to_owned));
+    let hints = hints.map(|hint| spell(hint.as_bytes()));
+    let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(hints);
+    finder.expect("the hints are few and short")
+}
 
 fn next_hint(text: &[u8], from: usize) -> Option<Range<usize>> {
-    let found = match &*HINTS {
-        Hints::Vector(finder) => finder.find(&text[from..]),
-        Hints::Plain(finder) => finder.find(&text[from..]),
-    }?;
-    Some(from + found.start()..from + found.end())
+    static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| finder(<[u8]>::to_vec));
+    Some(HINTS.find(Input::new(text).range(from..))?.range())
+}
+
+/// If not, no line of this shape holds a secret.
+pub fn may_be_in_shape(shape: &[u8]) -> bool {
+    static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| finder(shape::of));
+    HINTS.is_match(shape)
 }
 
 /// Where the secrets in `text` are, in order and with no overlap.
