@@ -28,6 +28,8 @@ mod scan;
 pub(super) mod secret;
 mod sieve;
 pub mod site_rules;
+#[cfg(test)]
+mod tests;
 mod told;
 mod touching;
 mod traceback;
@@ -319,72 +321,5 @@ impl<'a> LogReader<'a> {
         };
         let cut = |error| format!("cannot read past line {}: {error}", chunker.lines);
         chunker.first_long_line.map(long).into_iter().chain(chunker.error.map(cut)).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn items(log: &[u8], threads: usize, chunk_bytes: usize) -> Vec<Item> {
-        let mut items = Vec::new();
-        let mut sink = |_: &InputName, item| {
-            items.push(item);
-            ControlFlow::Continue(())
-        };
-        LogReader::scope(
-            Sharing { threads, chunk_bytes },
-            &mut sink,
-            &mut Evidence::default(),
-            |reader| reader.read(&"log".into(), log),
-        );
-        items
-    }
-
-    #[test]
-    fn a_dump_behind_a_long_prefix_is_read_alike_wherever_a_chunk_ends() {
-        for (length, records) in [(200, 3), (900, 3), (3000, 0)] {
-            let prefix = format!("[{}] ", ".".repeat(length));
-            let zeros = format!("{prefix}00000000 00000000 00000000 00000000\n").repeat(3);
-            let dump = format!("{zeros}{prefix}00000000 9d005304 08000123 0000a1d2\n");
-            let log = dump.repeat(3) + &"and so on\n".repeat(2000);
-            for chunk_bytes in [1, MAX_LINE] {
-                assert_eq!(
-                    items(log.as_bytes(), 1, chunk_bytes).len(),
-                    records,
-                    "{length} {chunk_bytes}"
-                );
-            }
-        }
-    }
-
-    #[test]
-    fn threads_and_chunk_borders_never_change_the_result() {
-        let records = [
-            include_str!("../../../tests/fixtures/records/open_mpi.txt"),
-            include_str!("../../../tests/fixtures/records/ucx.txt"),
-            include_str!("../../../tests/fixtures/records/kernel-mlx5.txt"),
-            include_str!("../../../tests/fixtures/records/opensm.txt"),
-            include_str!("../../../samples/job-died/job.out"),
-        ]
-        .concat();
-        let wrapped = textwrap::fill(
-            &records,
-            textwrap::Options::new(72).word_splitter(textwrap::WordSplitter::NoHyphenation),
-        );
-        let log =
-            [&records, &wrapped.replace('\n', "\r\n> "), &records].map(String::as_bytes).concat();
-        let whole = items(&log, 1, MAX_LINE);
-        assert!(whole.len() > 200);
-        // With the smallest chunks, every line is the first and the last of one.
-        for (threads, chunk_bytes) in [(1, 1), (2, 97), (3, 301), (8, 1000), (2, 9001)] {
-            let cut = items(&log, threads, chunk_bytes);
-            let difference = whole.iter().zip(&cut).find(|(whole, cut)| whole != cut);
-            assert_eq!(
-                (difference, cut.len()),
-                (None, whole.len()),
-                "{threads} threads, {chunk_bytes} bytes"
-            );
-        }
     }
 }
