@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::inputs::{alarms, explain, explain_as, text, words};
-use crate::command::Run;
+use crate::command::{Files, Run};
 use crate::host::host_with;
 use crate::rack::{Node, Rack};
 
@@ -55,6 +55,21 @@ fn one_link_that_failed_five_times_is_one_incident_with_one_key() {
     assert_eq!(days(&all["failures"]), ["02-02", "07-07", "15-15", "21-21", "28-28"]);
     assert_eq!(all["key"], of(&logs[..1]).alarms()[0]["key"]);
     assert!(words(&shown("text", &logs)).contains("failed 5 times: 2026-03-02, 2026-03-07,"));
+}
+
+#[test]
+fn the_benchmarks_history_has_a_cable_that_recovered_for_each_day_between_its_ends() {
+    let files = Files::of(&[]);
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/history.awk");
+    let mut awk = std::process::Command::new("awk");
+    awk.args(["-v", "days=6", "-v", "hosts=64", "-f", script]).current_dir(&files.0);
+    assert!(awk.status().unwrap().success());
+    let report = files.ibwhy(&["explain", "--format", "json", "."]).json();
+    let parts = report["history"]["parts"].as_array().unwrap().iter();
+    let cables = parts.filter(|it| it["part"]["kind"] == "link");
+    let mut failed = Vec::from_iter(cables.flat_map(|it| days(&it["failures"])));
+    failed.sort();
+    assert_eq!(failed, ["02-02", "03-03", "04-04", "05-05"]);
 }
 
 #[test]
