@@ -54,9 +54,9 @@ fn fabric_hash(fabric: &Fabric) -> Option<u64> {
 }
 
 fn are_same_fabric(a: &Fabric, b: &Fabric) -> bool {
-    let Fabric { input: _, taken, origin, is_whole, nodes, probes, scan } = a;
-    (taken, origin, is_whole, nodes, probes, scan)
-        == (&b.taken, &b.origin, &b.is_whole, &b.nodes, &b.probes, &b.scan)
+    let Fabric { input: _, taken, origin, is_whole, nodes, probes, scan, superseded_bers } = a;
+    (taken, origin, is_whole, nodes, probes, scan, superseded_bers)
+        == (&b.taken, &b.origin, &b.is_whole, &b.nodes, &b.probes, &b.scan, &b.superseded_bers)
 }
 
 /// Hosts that are built alike print alike, so a listing that names no host is known for a copy only

@@ -101,6 +101,7 @@ impl<'a> Readings<'a> {
             for (end, before) in ends.iter().zip(&mut before).filter(|_| is_own) {
                 let Some(port) = fabric.port(*end) else { continue };
                 state.add_quality(port.quality.as_deref());
+                state.add_raw_ber(fabric.superseded_bers.get(end).copied());
                 errors
                     .extend(port.counters.as_ref().map(|now| Errors::of(now, before.replace(now))));
             }

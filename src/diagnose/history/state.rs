@@ -77,9 +77,13 @@ impl State {
         }
     }
 
+    pub fn add_raw_ber(&mut self, raw_ber: Option<f64>) {
+        self.raw_ber = self.raw_ber.into_iter().chain(raw_ber).reduce(f64::max);
+    }
+
     pub fn add_quality(&mut self, quality: Option<&Quality>) {
         let Some(quality) = quality else { return };
-        self.raw_ber = self.raw_ber.into_iter().chain(quality.raw_ber).reduce(f64::max);
+        self.add_raw_ber(quality.raw_ber);
         self.serial_numbers.extend(quality.module.as_ref().and_then(|it| it.serial_number.clone()));
         self.serial_numbers.dedup();
     }

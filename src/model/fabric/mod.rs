@@ -7,6 +7,7 @@ mod port;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::adaptive::NO_ROUTE;
@@ -118,6 +119,9 @@ pub struct Fabric {
     pub nodes: Nodes,
     pub probes: Vec<Probes>,
     pub scan: Option<Scan>,
+    /// The raw bit error rates of the ports that later readings supersede. They change daily, so
+    /// they stand apart from the nodes, which such readings share.
+    pub superseded_bers: FxHashMap<PortId, f64>,
 }
 
 impl Fabric {

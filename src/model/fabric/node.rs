@@ -66,7 +66,8 @@ impl Node {
 /// By node GUID, or by port GUID where the input gives no other.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Nodes {
-    by_guid: FxHashMap<Guid, Node>,
+    /// Readings of one fabric may share the nodes that did not change.
+    by_guid: FxHashMap<Guid, Arc<Node>>,
     order: BTreeSet<Guid>,
 }
 
@@ -80,7 +81,11 @@ impl Nodes {
     }
 
     pub fn get(&self, guid: &Guid) -> Option<&Node> {
-        self.by_guid.get(guid)
+        self.by_guid.get(guid).map(Arc::as_ref)
+    }
+
+    pub fn shared_mut(&mut self, guid: &Guid) -> Option<&mut Arc<Node>> {
+        self.by_guid.get_mut(guid)
     }
 
     pub fn contains_key(&self, guid: &Guid) -> bool {
@@ -88,10 +93,10 @@ impl Nodes {
     }
 
     pub(super) fn get_or_add(&mut self, guid: Guid) -> &mut Node {
-        self.by_guid.entry(guid).or_insert_with(|| {
+        Arc::make_mut(self.by_guid.entry(guid).or_insert_with(|| {
             self.order.insert(guid);
-            Node::default()
-        })
+            Arc::default()
+        }))
     }
 
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = &Guid> {
@@ -103,7 +108,7 @@ impl Nodes {
     }
 
     pub fn unordered_mut(&mut self) -> impl Iterator<Item = (&Guid, &mut Node)> {
-        self.by_guid.iter_mut()
+        self.by_guid.iter_mut().map(|(guid, node)| (guid, Arc::make_mut(node)))
     }
 }
 

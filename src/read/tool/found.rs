@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::file_name;
 use super::line::Line;
+use super::superseded::Trimmer;
 use crate::model::benchmark::Benchmark;
 use crate::model::evidence::{Evidence, InputFormat, Problem};
 use crate::model::fabric::{Fabric, MAX_NODES};
@@ -29,6 +30,7 @@ pub struct Found<'a> {
     /// How many forwarding tables and snapshots this input has begun.
     pub tables: usize,
     pub snapshots: usize,
+    trimmer: Trimmer,
     format: InputFormat,
     /// By a label, and by how many such hosts came before under it.
     unnamed_hosts: BTreeMap<(Name, usize), String>,
@@ -44,6 +46,7 @@ impl<'a> Found<'a> {
             evidence,
             tables: 0,
             snapshots: 0,
+            trimmer: Trimmer::default(),
             format: InputFormat::Empty,
             unnamed_hosts: BTreeMap::new(),
             flaws: Vec::new(),
@@ -120,6 +123,7 @@ impl<'a> Found<'a> {
         {
             self.recognise(InputFormat::Tool);
             self.evidence.fabrics.push(Fabric { input: self.input.clone(), ..fabric });
+            self.trimmer.update(&mut self.evidence.fabrics);
         }
     }
 

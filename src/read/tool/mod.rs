@@ -44,6 +44,7 @@ mod statistics;
 mod statistics_json;
 mod stored;
 mod subnet_list;
+mod superseded;
 mod sysfs;
 mod table;
 mod ufm;
