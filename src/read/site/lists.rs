@@ -37,23 +37,31 @@ impl Lists {
         if self.expanded > MAX_NAMES { Err(too_many()) } else { Ok(()) }
     }
 
-    fn expand(&self, list: &str) -> Result<Vec<String>, String> {
-        match hostlist::parse(list, MAX_NAMES - self.expanded) {
-            Ok(names) => Ok(names.iter().collect()),
-            Err(hostlist::Error::TooMany(_)) => Err(too_many()),
-            Err(error) => Err(format!("'{list:.80}' is no list such as gpu[001-256]: {error}")),
-        }
+    /// Counts the names that operators take away, which cost as much as those that stay.
+    fn expand(
+        &mut self,
+        list: &str,
+        names: impl Fn(&str, u64) -> Result<Vec<String>, hostlist::Error>,
+    ) -> Result<Vec<String>, String> {
+        let names = names(list, MAX_NAMES - self.expanded).map_err(|error| match error {
+            hostlist::Error::TooMany(_) => too_many(),
+            error => format!("'{list:.80}' is no list such as gpu[001-256]: {error}"),
+        })?;
+        self.count(hostlist::upper_bound(list).saturating_sub(names.len() as u64))?;
+        Ok(names)
     }
 
     pub fn names(&mut self, list: &Spanned<String>) -> Result<Vec<String>, Mistake> {
-        let names = self.expand(list.get_ref()).map_err(|why| Mistake::at(list, why))?;
-        self.count(names.len() as u64).map_err(|why| Mistake::at(list, why))?;
+        let mistake = |why| Mistake::at(list, why);
+        let names = self.expand(list.get_ref(), hostlist::names).map_err(mistake)?;
+        self.count(names.len() as u64).map_err(mistake)?;
         Ok(names)
     }
 
     /// A switch's name may hold spaces and commas, so only brackets make a list.
-    fn expand_brackets(&self, text: &str) -> Result<Vec<String>, String> {
-        if text.contains('[') { self.expand(text) } else { Ok(vec![text.to_owned()]) }
+    fn expand_brackets(&mut self, text: &str) -> Result<Vec<String>, String> {
+        let sorted = |list: &str, most| Ok(hostlist::parse(list, most)?.iter().collect());
+        if text.contains('[') { self.expand(text, sorted) } else { Ok(vec![text.to_owned()]) }
     }
 
     fn expand_ends(&mut self, list: &str) -> Result<Vec<String>, String> {
