@@ -30,6 +30,8 @@ pub struct Account {
     pub end: Option<Stamp>,
     /// Of the job, and not of its steps. Empty if the column cut the list off.
     pub nodes: Vec<Name>,
+    /// Whether its nodes were left out to stay within a limit.
+    pub has_too_many_nodes: bool,
     /// The signal that ended it.
     pub signal: Option<u32>,
     pub input: InputName,

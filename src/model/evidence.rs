@@ -144,6 +144,10 @@ impl Evidence {
                 format!("Too many ranks: did not keep their hosts in the files up to {last}.");
             add(OmissionKind::OverLimit, 1, text);
         }
+        let jobs = self.accounts.iter().filter(|it| it.has_too_many_nodes).count() as u64;
+        let text =
+            format!("Too many nodes in sacct: did not keep those of {}.", counted(jobs, "job"));
+        add(OmissionKind::OverLimit, jobs, text);
         let text = "Too many jobs: did not compare the adapters of all their hosts.".to_owned();
         add(OmissionKind::OverLimit, self.job_adapters.has_overflowed.into(), text);
         for (count, what) in [(self.log.repeats, "record"), (self.repeated_listings, "listing")] {

@@ -30,6 +30,8 @@ pub struct Found<'a> {
     /// How many forwarding tables and snapshots this input has begun.
     pub tables: usize,
     pub snapshots: usize,
+    /// How many names of nodes the rows of `sacct` have, over all inputs.
+    pub listed_nodes: u64,
     trimmer: Trimmer,
     format: InputFormat,
     /// By a label, and by how many such hosts came before under it.
@@ -46,6 +48,7 @@ impl<'a> Found<'a> {
             evidence,
             tables: 0,
             snapshots: 0,
+            listed_nodes: 0,
             trimmer: Trimmer::default(),
             format: InputFormat::Empty,
             unnamed_hosts: BTreeMap::new(),

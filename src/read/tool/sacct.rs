@@ -1,8 +1,11 @@
 //! Slurm's `sacct`, in columns or with `-p` and `-P`. Its heading says which fields there are.
 
+use rustc_hash::FxHashMap;
+
 use super::found::{Found, MAX_LISTINGS};
 use super::line::Line;
 use super::reader::{Tool, Trigger};
+use crate::model::Name;
 use crate::model::account::{Account, State};
 use crate::read::carrier::clock;
 use crate::read::cursor::Cursor;
@@ -51,7 +54,7 @@ pub const TRIGGER: Trigger = Trigger {
     ],
 };
 
-/// Over all rows under one heading. Later jobs are kept without their nodes.
+/// Over all inputs. Later jobs of several nodes are kept without them.
 const MAX_NODE_NAMES: u64 = 1 << 20;
 
 /// A column is cut off with a `+`. So much of a state tells it from the others.
@@ -74,17 +77,30 @@ const STATES: [(&str, State); 13] = [
 
 #[derive(Default)]
 pub struct Reader {
-    names: Vec<String>,
+    /// The index of the first column of each name, and how many columns there are.
+    indices: FxHashMap<String, usize>,
+    columns: usize,
     /// In characters, from the row of dashes. Empty where bars separate the fields.
     widths: Vec<usize>,
-    /// How many more names of nodes are kept.
-    room: u64,
 }
 
 /// A number, an array's task such as `7_3`, or a heterogeneous job's part such as `7+0`.
 fn is_job_id(id: &str) -> bool {
     id.starts_with(|c: char| c.is_ascii_digit())
         && id.chars().all(|c| c.is_ascii_digit() || "_+".contains(c))
+}
+
+/// None if there is no room for them.
+fn nodes(list: &str, found: &mut Found<'_>) -> Option<Vec<Name>> {
+    let count = hostlist::upper_bound(list);
+    // A job's only node may be the one to drain, and costs no more than its row.
+    if count > 1 {
+        let total = found.listed_nodes.saturating_add(count);
+        found.listed_nodes = Some(total).filter(|total| *total <= MAX_NODE_NAMES)?;
+    }
+    let names = Some(list).filter(|it| hostlist::is_union(it));
+    let names = names.and_then(|list| hostlist::names(list, count).ok());
+    Some(names.into_iter().flatten().map(Name::from).collect())
 }
 
 impl Reader {
@@ -104,13 +120,16 @@ impl Reader {
             let end = rest.char_indices().nth(width).map_or(rest.len(), |(end, _)| end);
             cells.push(rest[..end].trim());
             rest = &rest[end..];
+            if rest.is_empty() {
+                break;
+            }
         }
         cells
     }
 
-    fn account(&self, line: &Line<'_>, found: &Found<'_>) -> Option<Account> {
+    fn account(&self, line: &Line<'_>, found: &mut Found<'_>) -> Option<Account> {
         let cells = self.cells(line);
-        let cell = |name: &str| cells.get(self.names.iter().position(|it| it == name)?).copied();
+        let cell = |name: &str| cells.get(*self.indices.get(name)?).copied();
         let time = |name| clock::iso(&mut Cursor(cell(name)?.as_bytes()));
         let id = cell("JobID").or_else(|| cell("JobIDRaw"))?;
         let job = id.split('.').next().filter(|it| is_job_id(it))?;
@@ -122,7 +141,7 @@ impl Reader {
         let is_whole =
             |list: &&str| !list.ends_with('+') && !list.contains(' ') && !list.is_empty();
         let list = cell("NodeList").filter(is_whole).filter(|_| job == id);
-        let nodes = list.and_then(|list| hostlist::parse(list, self.room).ok());
+        let nodes = list.map_or(Some(Vec::new()), |list| nodes(list, found));
         Some(Account {
             id: job.into(),
             is_step: job != id,
@@ -130,7 +149,8 @@ impl Reader {
             state_name: name,
             start: time("Start"),
             end: time("End"),
-            nodes: nodes.iter().flat_map(|set| set.iter().map(Into::into)).collect(),
+            has_too_many_nodes: nodes.is_none(),
+            nodes: nodes.unwrap_or_default(),
             signal: cell("ExitCode")
                 .and_then(|it| it.split_once(':')?.1.parse().ok())
                 .filter(|signal| (1..64).contains(signal)),
@@ -144,18 +164,17 @@ impl Tool for Reader {
     fn line(&mut self, line: &Line<'_>, found: &mut Found<'_>) -> Option<()> {
         if line.is_sighted {
             let names = line.text.split(['|', ' ']).filter(|name| !name.is_empty());
-            *self = Self {
-                names: names.map(Into::into).collect(),
-                widths: Vec::new(),
-                room: MAX_NODE_NAMES,
-            };
-        } else if line.text.starts_with("--") && !self.names.is_empty() {
+            *self = Self::default();
+            for name in names {
+                self.indices.entry(name.to_owned()).or_insert(self.columns);
+                self.columns += 1;
+            }
+        } else if line.text.starts_with("--") && self.columns > 0 {
             let widths: Vec<usize> = line.text.split_whitespace().map(str::len).collect();
-            self.widths = Some(widths).filter(|it| it.len() == self.names.len())?;
+            self.widths = Some(widths).filter(|it| it.len() == self.columns)?;
         } else {
             let account = self.account(line, found)?;
             found.within(found.evidence.accounts.len(), MAX_LISTINGS, "rows of sacct")?;
-            self.room -= account.nodes.len() as u64;
             found.evidence.accounts.push(account);
         }
         Some(())
