@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read, Take};
 
 use super::batch::{Batch, Order};
 
-/// Of one JSON document, line, row or journal entry.
+/// Of one JSON document, line or journal entry.
 pub const MAX_UNIT: u64 = 128 << 20;
 
 pub type Input<'a> = Take<BufReader<&'a mut dyn Read>>;

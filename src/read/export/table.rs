@@ -6,12 +6,14 @@ use bstr::ByteSlice;
 use csv::{ByteRecord, ReaderBuilder};
 
 use super::batch::Batch;
-use super::layout::{Input, Layout, MAX_UNIT, check_size, first_lines};
+use super::layout::{Input, Layout, first_lines};
 use crate::read::carrier::entry::{Entry, Fields};
 use crate::read::carrier::field::{Field, Role};
 use crate::read::carrier::{labels, member};
 use crate::read::cursor::Cursor;
 
+/// The parser takes 8 bytes for each cell, which may be as short as its delimiter.
+const MAX_ROW: u64 = 8 << 20;
 /// Columns that hold further fields, as JSON or as Loki's labels.
 const NESTED: [&str; 2] = ["labels", "_source"];
 
@@ -82,11 +84,15 @@ impl<'a> Table<'a> {
 
 impl Layout for Table<'_> {
     fn read(&mut self, batch: &mut Batch) -> io::Result<bool> {
-        self.rows.get_mut().set_limit(MAX_UNIT);
+        self.rows.get_mut().set_limit(MAX_ROW);
         if !self.rows.read_byte_record(&mut self.row)? {
             return Ok(false);
         }
-        check_size(self.rows.get_ref())?;
+        if self.rows.get_ref().limit() == 0 {
+            let reason =
+                format!("a row has over {} MiB, or a quote is never closed", MAX_ROW >> 20);
+            return Err(io::Error::other(reason));
+        }
         match self.heading.entry(&self.row) {
             Some(entry) => {
                 self.has_times |= entry.time.is_some();
