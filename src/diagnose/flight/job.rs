@@ -52,7 +52,7 @@ impl<'a> Job<'a> {
             if world.are_listed {
                 world_size = Some(size);
             } else {
-                world.ranks.extend(0..size);
+                world.ranks = (0..size).collect();
             }
         }
         let missing = (0..size).filter(|rank| !dumps.contains_key(rank)).collect();

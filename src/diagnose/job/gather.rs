@@ -107,38 +107,61 @@ fn of_outputs<'a>(world: &World<'a>, records: &[Record<'a>]) -> Vec<Run<'a>> {
     join(bundles, Bundle::family, Bundle::admits).into_iter().map(|it| it.run).collect()
 }
 
-/// The one run that `is_wanted`, if there is just one.
-fn only<'r, 'a>(
-    runs: &'r mut [Run<'a>],
-    is_wanted: impl Fn(&Run<'a>) -> bool,
-) -> Option<&'r mut Run<'a>> {
-    let mut wanted = runs.iter_mut().filter(|run| is_wanted(run));
-    wanted.next().filter(|_| wanted.next().is_none())
+/// The runs, by their indices, that a folder's dumps may be of.
+#[derive(Default)]
+struct Owners<'a> {
+    by_id: BTreeMap<String, Vec<usize>>,
+    /// Those whose watchdog fired, and the same by their inputs' folders.
+    waited: Vec<usize>,
+    waited_in: BTreeMap<&'a str, Vec<usize>>,
+}
+
+impl<'a> Owners<'a> {
+    fn among(runs: &[Run<'a>]) -> Self {
+        let mut owners = Self::default();
+        for (index, run) in runs.iter().enumerate() {
+            if let Some(id) = &run.id {
+                owners.by_id.entry(id.clone()).or_default().push(index);
+            }
+            if run.parts.iter().flat_map(Part::notes).any(|it| it.topic == Topic::Watchdog) {
+                owners.waited.push(index);
+                for folder in BTreeSet::from_iter(run.parts.iter().map(|it| path::folder(it.input)))
+                {
+                    owners.waited_in.entry(folder).or_default().push(index);
+                }
+            }
+        }
+        owners
+    }
+
+    /// Those that `folder` is named for, or else those that waited in it.
+    fn of(&self, folder: &str) -> Option<Vec<usize>> {
+        let ids = BTreeSet::from_iter(path::long_numbers(folder));
+        let named = ids.into_iter().filter_map(|id| self.by_id.get(id)).flatten().copied();
+        let named = Some(Vec::from_iter(named)).filter(|it| !it.is_empty());
+        named.or_else(|| self.waited_in.get(folder).cloned())
+    }
 }
 
 /// A folder's dumps are of one job.
 fn add_dumps<'a>(runs: &mut Vec<Run<'a>>, dumps: &'a [FlightDump]) {
+    if dumps.is_empty() {
+        return;
+    }
     let mut by_folder: BTreeMap<&str, Vec<&FlightDump>> = BTreeMap::new();
     for dump in dumps {
         by_folder.entry(path::folder(&dump.input)).or_default().push(dump);
     }
-    let is_only_set = by_folder.len() == 1;
+    let owners = Owners::among(runs);
+    let left = match (by_folder.len(), runs.len()) {
+        (1, 1) => vec![0],
+        (1, _) => owners.waited.clone(),
+        _ => Vec::new(),
+    };
     for (folder, dumps) in by_folder {
-        let is_named =
-            |run: &Run<'_>| path::long_numbers(folder).any(|it| run.id.as_deref() == Some(it));
-        let has_waited = |run: &Run<'_>| {
-            run.parts.iter().flat_map(Part::notes).any(|it| it.topic == Topic::Watchdog)
-        };
-        let is_beside = |run: &Run<'_>| {
-            has_waited(run) && run.parts.iter().any(|part| path::folder(part.input) == folder)
-        };
-        let is_only_run = runs.len() == 1;
-        let is_left = |run: &Run<'_>| is_only_set && (is_only_run || has_waited(run));
-        let tests: [&dyn Fn(&Run<'_>) -> bool; 3] = [&is_named, &is_beside, &is_left];
-        let test = tests.into_iter().find(|test| runs.iter().any(test));
-        match test.and_then(|test| only(runs, test)).filter(|run| run.dumps.is_empty()) {
-            Some(run) => run.dumps = dumps,
-            None => runs.push(Run { dumps, ..Run::default() }),
+        match *owners.of(folder).as_deref().unwrap_or(&left) {
+            [only] if runs[only].dumps.is_empty() => runs[only].dumps = dumps,
+            _ => runs.push(Run { dumps, ..Run::default() }),
         }
     }
 }
