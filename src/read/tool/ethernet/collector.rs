@@ -134,6 +134,14 @@ impl Collector {
             return;
         }
         row.complete();
+        // A virtual interface may have thousands of addresses, and none of them matters.
+        let kind = InterfaceKind::of(&row.interface.name);
+        let is_port = matches!(kind, InterfaceKind::SwitchPort | InterfaceKind::HostPort);
+        if row.is_cut && (is_port || row.interface.name.is_empty() && row.destinations.is_empty()) {
+            found.flaw("values of a port", || {
+                format!("the port up to line {number} has too many values; the rest were skipped")
+            });
+        }
         let mut interface = row.interface;
         let content = &mut self.listing.content;
         content.routes_by_source = content.routes_by_source.max(row.routes_by_source);

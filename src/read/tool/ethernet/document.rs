@@ -55,6 +55,18 @@ struct Frame {
     is_list: bool,
     /// The values within it that no port has taken.
     values: Vec<(Documents, Field, Name)>,
+    /// Whether there were more.
+    is_cut: bool,
+}
+
+impl Frame {
+    fn append(&mut self, values: Vec<(Documents, Field, Name)>) {
+        if self.values.len() < MAX_VALUES {
+            self.values.extend(values);
+        } else {
+            self.is_cut |= !values.is_empty();
+        }
+    }
 }
 
 #[derive(Default)]
@@ -63,6 +75,11 @@ pub struct Reader {
     key: Option<Name>,
     marked: Documents,
 }
+
+/// A known document was given up.
+#[derive(Debug, thiserror::Error)]
+#[error("the JSON is more than {MAX_DEPTH} levels deep; the rest of it was skipped")]
+pub struct TooDeep;
 
 pub fn may_be_json(text: &str) -> bool {
     text.starts_with(['{', '}', '[', ']', '"'])
@@ -114,8 +131,8 @@ impl Reader {
                 );
             }
         }
-        if let Some(frame) = frames.last_mut().filter(|it| it.values.len() < MAX_VALUES) {
-            frame.values.append(&mut found);
+        if let Some(frame) = frames.last_mut() {
+            frame.append(found);
         }
     }
 
@@ -134,7 +151,7 @@ impl Reader {
     }
 
     fn close(&mut self, keep: &mut impl FnMut(Row)) {
-        let Some(mut frame) = self.frames.pop().filter(|it| !it.values.is_empty()) else { return };
+        let Some(frame) = self.frames.pop().filter(|it| !it.values.is_empty()) else { return };
         let is_port = |(of, field, _): &(Documents, Field, Name)| {
             of & self.marked != 0 && matches!(field, Field::Port | Field::Interface)
         };
@@ -150,27 +167,27 @@ impl Reader {
             if row.interface.name.is_empty() && is_keyed {
                 row.interface.name = interface::in_full(&frame.key);
             }
+            row.is_cut |= frame.is_cut && (names_port || is_keyed);
             keep(row);
-        } else if let Some(parent) =
-            self.frames.last_mut().filter(|it| it.values.len() < MAX_VALUES)
-        {
-            parent.values.append(&mut frame.values);
+        } else if let Some(parent) = self.frames.last_mut() {
+            parent.is_cut |= frame.is_cut;
+            parent.append(frame.values);
         }
     }
 
     /// Gives `keep` the rows that end in `line`.
-    pub fn read(&mut self, line: &str, mut keep: impl FnMut(Row)) {
+    pub fn read(&mut self, line: &str, mut keep: impl FnMut(Row)) -> Result<(), TooDeep> {
         for token in tokens(line) {
             match token {
                 Token::Open | Token::OpenList if self.frames.len() == MAX_DEPTH => {
-                    return *self = Self::default();
+                    return if std::mem::take(self).is_marked() { Err(TooDeep) } else { Ok(()) };
                 }
                 Token::Open | Token::OpenList => {
                     if self.frames.is_empty() && self.key.is_none() {
                         self.marked = 0;
                     }
                     let (key, is_list) = (self.take_key(), matches!(token, Token::OpenList));
-                    self.frames.push(Frame { key, is_list, values: Vec::new() });
+                    self.frames.push(Frame { key, is_list, ..Frame::default() });
                 }
                 Token::Close | Token::CloseList => self.close(&mut keep),
                 Token::Key(key) => {
@@ -183,6 +200,7 @@ impl Reader {
                 }
             }
         }
+        Ok(())
     }
 
     pub fn finish(&mut self, mut keep: impl FnMut(Row)) {

@@ -30,6 +30,8 @@ pub struct Row {
     pub has_table: bool,
     pub has_values: bool,
     pub is_unit: bool,
+    /// Whether it had more values than are kept.
+    pub is_cut: bool,
     priority: Option<u8>,
     /// Whether it is of a queue that carries no RoCE.
     is_other_queue: bool,
@@ -39,9 +41,11 @@ pub struct Row {
     module_key: String,
 }
 
-fn push_within<T>(items: &mut Vec<T>, item: T) {
+fn push_within<T>(items: &mut Vec<T>, item: T, is_cut: &mut bool) {
     if items.len() < MAX_ITEMS {
         items.push(item);
+    } else {
+        *is_cut = true;
     }
 }
 
@@ -85,7 +89,7 @@ impl Row {
         // One zero shows that the counter was read.
         let is_idle = value == 0 && counts.last().is_some_and(|last| last.name == name);
         if !self.is_other_queue && !is_idle {
-            push_within(counts, Count { metric, name, priority, value });
+            push_within(counts, Count { metric, name, priority, value }, &mut self.is_cut);
         }
     }
 
@@ -110,7 +114,7 @@ impl Row {
     fn set_far(&mut self, field: Field, text: &str) -> Option<()> {
         let value = values::text(text);
         if matches!(field, Field::FarChassis) && self.neighbour().chassis.is_some() {
-            push_within(&mut self.interface.neighbours, Neighbour::default());
+            push_within(&mut self.interface.neighbours, Neighbour::default(), &mut self.is_cut);
         }
         let far = self.neighbour();
         let slot = match field {
@@ -129,7 +133,7 @@ impl Row {
 
     fn add_dscp(&mut self, dscp: u8, priority: u8) {
         if priority != dscp / 8 {
-            push_within(&mut self.interface.dscp_priorities, (dscp, priority));
+            push_within(&mut self.interface.dscp_priorities, (dscp, priority), &mut self.is_cut);
         }
     }
 
@@ -224,7 +228,9 @@ impl Row {
             Field::FarFrameSize => {
                 self.neighbour().frame_size = text.parse().ok().filter(|it| *it > 0)
             }
-            Field::Address => push_within(&mut interface.addresses, text.parse().ok()?),
+            Field::Address => {
+                push_within(&mut interface.addresses, text.parse().ok()?, &mut self.is_cut)
+            }
             Field::PrefixLength => interface.addresses.last_mut()?.prefix = text.parse().ok()?,
             Field::Destination => self.destinations = values::destinations(text)?,
             Field::DestinationMac => {

@@ -17,7 +17,6 @@ use crate::wire::interface::{self, InterfaceKind};
 const MAX_IDLE_LINES: usize = 400;
 /// A longer line is no command or heading.
 const MAX_HEADING_BYTES: usize = 200;
-const MAX_ROW_BYTES: usize = 4096;
 
 #[derive(Default)]
 enum Form {
@@ -80,7 +79,6 @@ impl Session {
                 table.see_rule(line);
                 return false;
             }
-            Form::Table(_) if line.text.len() > MAX_ROW_BYTES => false,
             Form::Table(table) => match table.read(line) {
                 Outcome::Row(row) => {
                     collector.add(row, number, found);
@@ -100,7 +98,9 @@ impl Session {
             }
             Form::Document(document) if document::may_be_json(line.text) => {
                 let mut rows = Vec::new();
-                document.read(line.text, |row| rows.push(row));
+                if let Err(error) = document.read(line.text, |row| rows.push(row)) {
+                    found.flaw("deep JSON", || format!("line {number}: {error}"));
+                }
                 collector.system = document.system();
                 rows.into_iter().for_each(|row| collector.add(row, number, found));
                 document.is_marked()

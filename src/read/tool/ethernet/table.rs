@@ -11,6 +11,8 @@ use super::text::Text;
 #[rustfmt::skip]
 const UNITS: [&str; 13] = ["B/s", "KB/s", "MB/s", "GB/s", "Bytes", "KB", "MB", "GB", "TB", "++", "+", "ago", "…"];
 
+const MAX_ROW_BYTES: usize = 4096;
+
 struct Column {
     span: Range<usize>,
     field: Field,
@@ -191,6 +193,9 @@ impl Reader {
     }
 
     pub fn read(&mut self, line: Text<'_>) -> Outcome {
+        if line.text.len() > MAX_ROW_BYTES {
+            return if self.names_port(line) { Outcome::Garbled } else { Outcome::Foreign };
+        }
         let may_wrap = matches!(self.columns[0].field, Field::FarSystem) && self.columns.len() > 2;
         if may_wrap
             && self.wrapped.is_none()
