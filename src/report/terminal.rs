@@ -15,7 +15,8 @@ pub fn severity_style(severity: Severity) -> Style {
 /// Control characters, and those that reorder or break the text around them.
 pub fn is_unprintable(c: char) -> bool {
     c.is_control()
-        || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}')
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// `text` with unprintable characters spelled out, as in `\u{1b}`.

@@ -22,6 +22,7 @@ mod glued;
 mod grepped;
 mod health_check;
 mod host;
+mod hostile_text;
 mod ibdiagnet;
 mod identity;
 mod imports;
