@@ -74,6 +74,19 @@ fn a_zip_whose_members_overlap_is_refused() {
 }
 
 #[test]
+fn an_xz_dictionary_cannot_claim_the_memory() {
+    // A stream's header, and that of a block with a dictionary of 1 GiB.
+    let block = [2, 0, 0x21, 1, 36, 0, 0, 0];
+    let mut checksum = flate2::Crc::new();
+    checksum.update(&block);
+    let stream = b"\xfd7zXZ\0\0\x01\x69\x22\xde\x36";
+    assert_refused(
+        [&stream[..], &block, &checksum.sum().to_le_bytes(), &[0; 64]].concat(),
+        "memory",
+    );
+}
+
+#[test]
 fn a_bzip2_bomb_is_refused() {
     assert_refused(bzip2(&vec![b'x'; 1 << 22]).repeat(1000), "unpacks to over 1,000 times");
 }

@@ -1,5 +1,11 @@
 //! Input past a limit ends soon, in little memory, with a message.
 
+mod ethernet;
+mod exports;
+mod sacct;
+mod site_file;
+mod tools;
+
 use std::io::Write;
 use std::os::unix::fs::symlink;
 
@@ -9,11 +15,25 @@ use crate::command::{Files, Run};
 const RECORD: &str = "ib0: failed send event (status=2, wrid=1 vend_err 6f)\n";
 
 /// Runs with at most 400 MiB of data, and four minutes of an unoptimised build's processor time.
-fn explain_capped(files: &Files) -> Run {
-    let script = r#"ulimit -d 409600 && ulimit -t 240 && exec "$0" explain --threads 2 ."#;
+fn capped(files: &Files, args: &[&str]) -> Run {
+    let script = r#"ulimit -d 409600 && ulimit -t 240 && exec "$0" explain --threads 2 "$@""#;
     let mut shell = assert_cmd::Command::new("sh");
-    shell.current_dir(&files.0).args(["-c", script, env!("CARGO_BIN_EXE_ibwhy")]);
+    shell.current_dir(&files.0).args(["-c", script, env!("CARGO_BIN_EXE_ibwhy")]).args(args);
     Run::of(shell.timeout(std::time::Duration::from_secs(600)))
+}
+
+fn explain_capped(files: &Files) -> Run {
+    capped(files, &["."])
+}
+
+/// `content` must be read whole, and the report, which is returned, must say `phrase`.
+fn assert_read(content: impl AsRef<[u8]>, phrase: &str) -> String {
+    let files = Files::of(&[]);
+    files.write("input", content);
+    let run = explain_capped(&files);
+    let report = unwrapped(&run);
+    assert!(run.status < 2 && report.contains(phrase), "{run:?}");
+    report
 }
 
 /// `content` must be refused for `reason`, and a good log beside it still read.
