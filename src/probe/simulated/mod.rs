@@ -52,7 +52,7 @@ pub struct Subnet {
     pub counters: BTreeMap<PortId, Counters>,
     /// What every node's ClassPortInfo offers, in its two masks.
     pub counter_capabilities: [u64; 2],
-    /// FECModeActive, where it is not RS(544,514).
+    /// FECModeActive of the link at each of these ports. The others run RS(544,514).
     pub fec_modes: BTreeMap<PortId, u16>,
     pub events: Vec<Event>,
     /// The nodes to which no link is left.
@@ -206,6 +206,11 @@ impl Subnet {
         }
     }
 
+    fn fec_mode(&self, id: PortId) -> u16 {
+        let of_peer = || self.fec_modes.get(&self.fabric.peer(id)?);
+        self.fec_modes.get(&id).or_else(of_peer).copied().unwrap_or(4)
+    }
+
     fn answer(&self, entry: PortId, get: &Get, data: &mut [u8]) {
         let node = &self.fabric.nodes[&entry.node];
         let asked = entry.sibling(get.argument as u8);
@@ -240,10 +245,7 @@ impl Subnet {
                 (SPEED_EXT_ACTIVE, 8),
             ],
             0x20 => vec![(SM_STATE, 3)],
-            0x33 => vec![
-                (EXTENDED_CAPABILITIES, 1),
-                (FEC_MODE, self.fec_modes.get(&asked).map_or(4, |mode| (*mode).into())),
-            ],
+            0x33 => vec![(EXTENDED_CAPABILITIES, 1), (FEC_MODE, self.fec_mode(asked).into())],
             _ => Vec::new(),
         };
         fields.iter().for_each(|(field, value)| field.set(data, *value));

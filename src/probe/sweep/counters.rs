@@ -73,22 +73,29 @@ impl<T: Transport> Sweep<'_, T> {
         Ok(answered)
     }
 
+    /// Asks the `switches` that have not yet told whether they can sum their ports' counters.
+    fn learn_summing(&mut self, switches: &[PortId]) -> io::Result<()> {
+        let unasked = switches.iter().filter(|id| self.traits[&id.node].sums_all_ports.is_none());
+        let (asked, gets) = self.counter_gets(unasked.copied(), &CLASS_PORT_INFO);
+        self.exchange.all(&gets, |index, reply| {
+            self.traits.entry(asked[index].node).or_default().sums_all_ports = reply
+                .data()
+                .map(|class| performance::CAPABILITIES.get(class) & SUMS_ALL_PORTS != 0);
+        })
+    }
+
     /// Most switches have no errors at all, which one request shows.
     fn read_clean_switches(&mut self, ports: &[PortId]) -> io::Result<()> {
-        let switches = ports
+        let switches: Vec<PortId> = ports
             .chunk_by(|a, b| a.node == b.node)
             .filter(|ports| ports.len() > 2)
-            .map(|ports| PortId { port: 0, ..ports[0] });
-        let (switches, gets) = self.counter_gets(switches, &CLASS_PORT_INFO);
-        let mut summing = Vec::new();
-        self.exchange.all(&gets, |index, reply| {
-            summing.extend(
-                reply
-                    .data()
-                    .filter(|data| performance::CAPABILITIES.get(data) & SUMS_ALL_PORTS != 0)
-                    .map(|_| switches[index].sibling(ALL_PORTS)),
-            );
-        })?;
+            .map(|ports| ports[0].sibling(0))
+            .collect();
+        self.learn_summing(&switches)?;
+        let summing = switches
+            .iter()
+            .filter(|id| self.traits[&id.node].sums_all_ports == Some(true))
+            .map(|id| id.sibling(ALL_PORTS));
         let ((switches, gets), fields) =
             (self.counter_gets(summing, &PORT_COUNTERS), error_fields(&PORT_COUNTERS));
         let mut clean = FxHashSet::default();

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::Sweep;
 use crate::model::fabric::PortId;
 use crate::probe::Transport;
@@ -26,7 +28,10 @@ fn mode_code(extended: &[u8]) -> Option<u16> {
 /// The layout of a port's FEC counters, by its PortInfoExtended and its node's ClassPortInfo.
 /// None for a reserved mode, and for Reed-Solomon on a node that lacks its counters.
 pub fn fec_layout(extended: &[u8], class: &[u8]) -> Option<&'static Attribute> {
-    let Some(code) = mode_code(extended) else { return Some(&FIRE_CODE_COUNTERS) };
+    mode_code(extended).map_or(Some(&FIRE_CODE_COUNTERS), |code| layout_of_mode(code, class))
+}
+
+fn layout_of_mode(code: u16, class: &[u8]) -> Option<&'static Attribute> {
     if !FecMode::of_code(code)?.is_reed_solomon {
         return Some(&FIRE_CODE_COUNTERS);
     }
@@ -34,9 +39,29 @@ pub fn fec_layout(extended: &[u8], class: &[u8]) -> Option<&'static Attribute> {
     has_layout.then_some(&REED_SOLOMON_COUNTERS)
 }
 
+/// A port whose model has FEC counters, and that model's ClassPortInfo.
+#[derive(Clone, Copy)]
+struct FecPort<'a> {
+    id: PortId,
+    class: &'a [u8],
+}
+
+/// The ports whose mode is known, by the layout of their counters.
+#[derive(Default)]
+struct Layouts {
+    fire_code: Vec<PortId>,
+    reed_solomon: Vec<PortId>,
+}
+
+impl Layouts {
+    fn add(&mut self, id: PortId, layout: &Attribute) {
+        let is_fire_code = layout.name == FIRE_CODE_COUNTERS.name;
+        if is_fire_code { self.fire_code.push(id) } else { self.reed_solomon.push(id) }
+    }
+}
+
 impl<T: Transport> Sweep<'_, T> {
-    fn learn_mode(&mut self, id: PortId, extended: &[u8]) {
-        let Some(code) = mode_code(extended) else { return };
+    fn learn_mode(&mut self, id: PortId, code: u16) {
         let Some(mode) = FecMode::of_code(code) else {
             self.scan.unknown_fec_modes.insert(code);
             return;
@@ -48,37 +73,83 @@ impl<T: Transport> Sweep<'_, T> {
         }
     }
 
-    /// Reads the FEC counters of `ports`, whose nodes have this ClassPortInfo.
-    fn read_by_mode(&mut self, ports: &[PortId], class: &[u8]) -> io::Result<()> {
-        let (extended, mut fire_code): (Vec<PortId>, Vec<PortId>) = ports.iter().partition(|id| {
-            self.traits[&id.node].capabilities.is_some_and(|it| it.has_port_info_extended())
-        });
-        let (asked, gets): (Vec<PortId>, Vec<Request>) = extended
+    /// Asks `ports` for their PortInfoExtended, and returns the modes' codes.
+    fn ask_modes(
+        &mut self,
+        ports: Vec<FecPort<'_>>,
+        layouts: &mut Layouts,
+    ) -> io::Result<FxHashMap<PortId, u16>> {
+        let (asked, gets): (Vec<FecPort<'_>>, Vec<Request>) = ports
             .into_iter()
-            .filter_map(|id| Some((id, self.get(id, PORT_INFO_EXTENDED.id, id.port.into())?)))
+            .filter_map(|it| Some((it, self.get(it.id, PORT_INFO_EXTENDED.id, it.id.port.into())?)))
             .unzip();
-        let mut reed_solomon = Vec::new();
-        self.ask(&gets, |sweep, index, data| {
-            sweep.learn_mode(asked[index], data);
-            match fec_layout(data, class) {
-                Some(layout) if layout.name == FIRE_CODE_COUNTERS.name => {
-                    fire_code.push(asked[index])
-                }
-                Some(_) => reed_solomon.push(asked[index]),
-                None => {}
+        let mut codes = FxHashMap::default();
+        self.ask(&gets, |sweep, index, extended| {
+            let FecPort { id, class } = asked[index];
+            if let Some(code) = mode_code(extended) {
+                sweep.learn_mode(id, code);
+                codes.insert(id, code);
+            }
+            if let Some(layout) = fec_layout(extended, class) {
+                layouts.add(id, layout);
             }
         })?;
-        for (ports, layout) in
-            [(fire_code, &FIRE_CODE_COUNTERS), (reed_solomon, &REED_SOLOMON_COUNTERS)]
-        {
-            for id in self.read_into(ports, layout)? {
-                self.unread_fec.remove(&id);
+        Ok(codes)
+    }
+
+    /// A link comes up only if both ends run the same FEC, so one end is asked. The other is
+    /// asked too if that does not settle the layout of its counters.
+    fn find_layouts(&mut self, ports: Vec<FecPort<'_>>) -> io::Result<Layouts> {
+        let (extended, plain): (Vec<FecPort<'_>>, Vec<FecPort<'_>>) =
+            ports.iter().partition(|it| {
+                self.traits[&it.id.node].capabilities.is_some_and(|it| it.has_port_info_extended())
+            });
+        let fire_code = plain.iter().map(|it| it.id).collect();
+        let mut layouts = Layouts { fire_code, ..Layouts::default() };
+        let can_tell: FxHashSet<PortId> = extended.iter().map(|it| it.id).collect();
+        let (second_ends, first_ends) = extended.into_iter().partition::<Vec<_>, _>(|it| {
+            self.fabric.peer(it.id).is_some_and(|peer| peer < it.id && can_tell.contains(&peer))
+        });
+        let codes = self.ask_modes(first_ends, &mut layouts)?;
+        let mut unsettled = Vec::new();
+        for port in second_ends {
+            let code = self.fabric.peer(port.id).and_then(|peer| codes.get(&peer).copied());
+            match code.and_then(|code| Some((code, layout_of_mode(code, port.class)?))) {
+                Some((code, layout)) => {
+                    self.learn_mode(port.id, code);
+                    layouts.add(port.id, layout);
+                }
+                None => unsettled.push(port),
             }
         }
-        Ok(())
+        self.ask_modes(unsettled, &mut layouts)?;
+        Ok(layouts)
     }
 
     /// No bit says whether a device has FEC counters at all, so two of each model are tried first.
+    /// Returns the ClassPortInfo of a model that has them.
+    fn try_model(&mut self, ports: &[PortId]) -> io::Result<Option<Vec<u8>>> {
+        let others = ports.iter().copied().filter(|id| !self.fabric.is_local(*id));
+        let (_, trials) = self.counter_gets(
+            [others.clone().next(), others.clone().next_back()].into_iter().flatten(),
+            &FIRE_CODE_COUNTERS,
+        );
+        let (_, class) = self.counter_gets(others.take(1), &CLASS_PORT_INFO);
+        let Some(class) = class.first() else { return Ok(None) };
+        let (mut is_supported, mut is_lacking) = (false, false);
+        self.exchange.once(&trials, |_, reply| {
+            is_supported |= reply.data().is_some();
+            is_lacking |= matches!(reply, Reply::Refused(status) if !status.is_busy());
+        })?;
+        if is_supported || !is_lacking {
+            self.unread_fec.extend(ports);
+        }
+        if !is_supported {
+            return Ok(None);
+        }
+        Ok(self.exchange.one(&class.get)?.data().map(<[u8]>::to_vec))
+    }
+
     pub(super) fn read_fec(&mut self, ports: &[PortId]) -> io::Result<()> {
         let mut models: BTreeMap<Option<u16>, Vec<PortId>> = BTreeMap::new();
         for id in ports {
@@ -89,24 +160,21 @@ impl<T: Transport> Sweep<'_, T> {
                 models.entry(self.fabric.nodes[&id.node].device_id).or_default().push(*id);
             }
         }
+        let mut supported = Vec::new();
         for ports in models.into_values() {
-            let others = ports.iter().copied().filter(|id| !self.fabric.is_local(*id));
-            let (_, trials) = self.counter_gets(
-                [others.clone().next(), others.clone().next_back()].into_iter().flatten(),
-                &FIRE_CODE_COUNTERS,
-            );
-            let (_, class) = self.counter_gets(others.take(1), &CLASS_PORT_INFO);
-            let Some(class) = class.first() else { continue };
-            let (mut is_supported, mut is_lacking) = (false, false);
-            self.exchange.once(&trials, |_, reply| {
-                is_supported |= reply.data().is_some();
-                is_lacking |= matches!(reply, Reply::Refused(status) if !status.is_busy());
-            })?;
-            if is_supported || !is_lacking {
-                self.unread_fec.extend(&ports);
+            if let Some(class) = self.try_model(&ports)? {
+                supported.push((ports, class));
             }
-            if is_supported && let Some(class) = self.exchange.one(&class.get)?.data() {
-                self.read_by_mode(&ports, class)?;
+        }
+        let ports = supported
+            .iter()
+            .flat_map(|(ports, class)| ports.iter().map(move |id| FecPort { id: *id, class }));
+        let Layouts { fire_code, reed_solomon } = self.find_layouts(ports.collect())?;
+        for (ports, layout) in
+            [(fire_code, &FIRE_CODE_COUNTERS), (reed_solomon, &REED_SOLOMON_COUNTERS)]
+        {
+            for id in self.read_into(ports, layout)? {
+                self.unread_fec.remove(&id);
             }
         }
         Ok(())

@@ -18,7 +18,7 @@ impl<T: Transport> Sweep<'_, T> {
         let traits = Traits {
             vendor: VENDOR_ID.get(info) as u32,
             port_count: NUM_PORTS.get(info) as u8,
-            capabilities: None,
+            ..Traits::default()
         };
         self.traits.entry(entry.node).or_insert(traits);
         self.unsettled.insert(entry.node);

@@ -5,6 +5,7 @@ mod counters;
 mod discover;
 pub mod fec;
 mod learn;
+mod links;
 mod paths;
 mod phy;
 mod tables;
@@ -19,8 +20,7 @@ use self::paths::{Fate, Paths};
 use super::Transport;
 use super::destination::Destination;
 use super::exchange::{Exchange, Reply, Request};
-use crate::model::fabric::{Fabric, Link, PortId, PortState, Probes, Scan};
-use crate::model::verification::Crossings;
+use crate::model::fabric::{Fabric, PortId, PortState, Probes, Scan};
 use crate::wire::id::{DrPath, Guid};
 use crate::wire::mad::codes::AttrId;
 use crate::wire::mad::get::{Address, Get, MKey};
@@ -32,12 +32,6 @@ const MAX_FAILURES: usize = 20;
 
 /// A node that has answered once is worth this many times the retries.
 const PERSISTENCE: u32 = 4;
-
-/// A link's test ends after a batch of requests if it has lost this many, as each loss holds its
-/// node for a whole timeout.
-const FIRST_TEST_REQUESTS: usize = 40;
-const LATER_TEST_REQUESTS: usize = 200;
-const ENOUGH_LOSSES: usize = 10;
 
 /// The M_Keys of ports.
 #[derive(Clone, Default)]
@@ -58,6 +52,8 @@ struct Traits {
     vendor: u32,
     port_count: u8,
     capabilities: Option<Capabilities>,
+    /// ClassPortInfo's AllPortSelect.
+    sums_all_ports: Option<bool>,
 }
 
 /// Something to find out about a port, or about its node.
@@ -186,59 +182,6 @@ impl<'a, T: Transport> Sweep<'a, T> {
             }
         }
         Ok(())
-    }
-
-    /// The end of `link` by which requests cross it.
-    fn near_end(&self, link: Link) -> Option<PortId> {
-        let ends = link.ends().into_iter();
-        let exits =
-            ends.filter(|end| self.fabric.is_switch(end.node) || self.fabric.is_local(*end));
-        exits.min_by_key(|exit| self.paths.cost(exit.node))
-    }
-
-    /// Sends `times` requests across `link`, and as many that stop just short of it, and adds
-    /// how they fared to `crossings`.
-    pub fn test_link(
-        &mut self,
-        link: Link,
-        times: usize,
-        crossings: &mut Crossings,
-    ) -> io::Result<()> {
-        self.paths.plan(&self.fabric, Some(link));
-        let Some(exit) = self.near_end(link) else { return Ok(()) };
-        let Some(pair) = self.get_across(exit).zip(self.get(exit, NODE_INFO.id, 0)) else {
-            return Ok(());
-        };
-        let mut left = times;
-        while left > 0 && crossings.lost < ENOUGH_LOSSES {
-            let batch =
-                left.min(if left == times { FIRST_TEST_REQUESTS } else { LATER_TEST_REQUESTS });
-            let requests = std::iter::repeat_n(<[Request; 2]>::from(pair.clone()), batch).flatten();
-            for [across, before] in self.probe(&Vec::from_iter(requests))?.as_chunks().0 {
-                crossings.sent += usize::from(*across != Reply::Cancelled);
-                crossings.lost += usize::from(*across == Reply::TimedOut);
-                crossings.lost_before += usize::from(*before == Reply::TimedOut);
-            }
-            left -= batch;
-        }
-        Ok(())
-    }
-
-    /// The same for each of `links`.
-    pub fn test(&mut self, links: &[Link], times: usize) -> io::Result<()> {
-        links.iter().try_for_each(|link| self.test_link(*link, times, &mut Crossings::default()))
-    }
-
-    /// Sends `times` requests across each of `links`.
-    pub fn cross(&mut self, links: &[Link], times: usize) -> io::Result<()> {
-        let exits = links.iter().filter_map(|link| {
-            link.ends()
-                .into_iter()
-                .filter(|end| self.fabric.is_switch(end.node))
-                .min_by_key(|end| self.paths.cost(end.node))
-        });
-        let gets: Vec<Request> = exits.filter_map(|exit| self.get_across(exit)).collect();
-        (0..times).try_for_each(|_| self.probe(&gets).map(drop))
     }
 
     pub fn has_losses(&self) -> bool {

@@ -4,6 +4,7 @@ mod changes;
 mod counters;
 mod partitions;
 mod planes;
+mod requests;
 
 use super::*;
 use crate::model::incident::{Confidence, Incident, Severity};
@@ -63,13 +64,6 @@ fn a_healthy_subnet_is_found_whole_within_the_window() {
         assert!(outcome.fabric.links().eq(outcome.subnet.fabric.links()));
         assert_eq!((summaries(&outcome), outcome.subnet.peak), (vec![], smp_window));
     }
-}
-
-#[test]
-fn an_ordinary_subnet_costs_no_request_for_planes_partitions_or_changes() {
-    let plan = Plan { interval: Some(Duration::from_secs(1)), routes: true, ..Plan::default() };
-    let thorough = run_with(Subnet::tree(16), Pace::default(), &Keys::default(), &plan);
-    assert_eq!([run(Subnet::tree(16)).subnet.sent, thorough.subnet.sent], [927, 1410]);
 }
 
 #[test]
