@@ -135,6 +135,11 @@ impl DrPath {
     /// An SMP has room for 64 ports, and the first is unused.
     pub const MAX_HOPS: usize = 63;
 
+    /// The route that leaves by `exits`, if an SMP has room for it.
+    pub fn of(exits: Vec<u8>) -> Option<Self> {
+        (exits.len() <= Self::MAX_HOPS).then_some(Self(exits))
+    }
+
     /// The exit ports, without the placeholder.
     pub fn exits(&self) -> &[u8] {
         &self.0
@@ -142,7 +147,7 @@ impl DrPath {
 
     /// This route and one more hop, if an SMP has room for it.
     pub fn then(&self, port: u8) -> Option<Self> {
-        (self.0.len() < Self::MAX_HOPS).then(|| Self([self.exits(), &[port]].concat()))
+        Self::of([self.exits(), &[port]].concat())
     }
 
     /// The first `hops` hops.
@@ -159,10 +164,7 @@ impl TryFrom<Vec<u8>> for DrPath {
             return Err(DrPathError::NoPlaceholder);
         }
         ports.remove(0);
-        if ports.len() > Self::MAX_HOPS {
-            return Err(DrPathError::TooLong);
-        }
-        Ok(Self(ports))
+        Self::of(ports).ok_or(DrPathError::TooLong)
     }
 }
 

@@ -113,8 +113,8 @@ pub fn of_reading<'a>(view: &'a View<'a>) -> HostPorts<'a> {
 pub fn of_topology<'a>(map: &'a Map<'a>, is_complete: bool) -> Vec<HostPorts<'a>> {
     let mut hosts: BTreeMap<&str, Vec<Slot<'a>>> = BTreeMap::new();
     let is_infiniband = |id: &PortId| !map.is_ethernet(id.node);
-    for link in map.fabric.links() {
-        let id = map.oriented(link)[1];
+    let far_ends = map.fabric.links().map(|link| map.oriented(link)[1]);
+    for id in far_ends.filter(|id| !map.fabric.is_switch(id.node)) {
         let is_first_plane =
             map.fabric.planes(id).find(|it| map.fabric.peer(*it).is_some()) == Some(id);
         let Some((host, device)) =

@@ -99,7 +99,8 @@ fn of_port<'a>(
 
 pub fn symptoms<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
     let (map, mut symptoms) = (&world.map, Vec::new());
-    for (id, port) in map.fabric.ports() {
+    let has_counts = |port: &Port| port.counters.as_ref().is_some_and(|it| !it.is_empty());
+    for (id, port) in map.fabric.ports().filter(|(_, port)| has_counts(port)) {
         symptoms.extend(of_port(world, Some(id), port, || map.end(id).to_string()));
     }
     for it in world.evidence.readings.iter().filter(|it| map.port_of(it).is_none()) {

@@ -6,7 +6,7 @@ use crate::diagnose::catalog::measured::subnet;
 use crate::diagnose::symptom::{Reading, Site, Symptom};
 use crate::diagnose::world::World;
 use crate::diagnose::world::map::Map;
-use crate::model::fabric::{Fabric, PortId, PortState};
+use crate::model::fabric::{Fabric, Node, PortId, PortState};
 use crate::model::incident::Severity;
 use crate::wire::number::counted;
 
@@ -19,9 +19,13 @@ struct Aggregate {
     down: Vec<PortId>,
 }
 
+fn may_have_planes(node: &Node) -> bool {
+    !node.is_switch() && node.ports.keys().len() > 1
+}
+
 fn aggregates(fabric: &Fabric) -> Vec<Aggregate> {
     let mut aggregates = Vec::new();
-    for (guid, node) in fabric.nodes.iter().filter(|(_, node)| !node.is_switch()) {
+    for (guid, node) in fabric.nodes.iter().filter(|(_, node)| may_have_planes(node)) {
         for first in node.ports.keys().map(|port| PortId { node: *guid, port: *port }) {
             let planes: Vec<PortId> = fabric.planes(first).collect();
             if planes.len() < 2 || planes[0] != first {

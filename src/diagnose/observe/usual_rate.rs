@@ -1,6 +1,6 @@
 //! The rate that a link should have, going by the fabric's other links.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use crate::diagnose::world::map::Map;
 use crate::model::fabric::{Link, PortId};
@@ -20,7 +20,7 @@ const QDR_OR_MORE: [u16; 15] = [
 ];
 
 /// What makes links alike.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, Hash)]
 enum Likeness {
     Models([Option<u16>; 2]),
     /// With the models unknown: adapters of one maker's range of GUIDs, in hosts that are named
@@ -34,10 +34,10 @@ enum Likeness {
 }
 
 pub struct UsualRates {
-    by_likeness: BTreeMap<Likeness, Rate>,
+    by_likeness: FxHashMap<Likeness, Rate>,
     /// The speed of the fastest link of each node, and of each model.
-    of_node: BTreeMap<Guid, Speed>,
-    of_model: BTreeMap<u16, Speed>,
+    of_node: FxHashMap<Guid, Speed>,
+    of_model: FxHashMap<u16, Speed>,
 }
 
 fn model(map: &Map<'_>, end: PortId) -> Option<u16> {
@@ -78,8 +78,8 @@ fn usual(mut rates: Vec<Rate>) -> Option<Rate> {
 
 impl UsualRates {
     pub fn of(map: &Map<'_>) -> Self {
-        let mut rates: BTreeMap<Likeness, Vec<Rate>> = BTreeMap::new();
-        let (mut of_node, mut of_model) = (BTreeMap::new(), BTreeMap::new());
+        let mut rates: FxHashMap<Likeness, Vec<Rate>> = FxHashMap::default();
+        let (mut of_node, mut of_model) = (FxHashMap::default(), FxHashMap::default());
         let raise = |speed: &mut Speed, rate: Rate| *speed = rate.speed.max(*speed);
         for link in map.fabric.links().filter(|link| !is_internal(map, *link)) {
             let Some(rate) = map.fabric.rate(link) else { continue };
@@ -109,14 +109,16 @@ impl UsualRates {
 
     /// The higher rate of the adapters that seem to be like this one, whose model is unknown.
     fn of_like_adapters(&self, map: &Map<'_>, link: Link, rate: Rate) -> Option<Rate> {
+        if models(map, link)[1].is_some() {
+            return None;
+        }
         let usual = |likeness| self.by_likeness.get(&likeness).copied();
         // A link that fails to train falls back to SDR, which few adapters stop at.
         let is_fallback = |like: &Rate| rate.speed == Speed::Sdr && like.speed >= Speed::Qdr;
         let of_switch = hosts_of_switch(map, link).and_then(usual).filter(is_fallback);
         let of_twins =
             twins(map, link).and_then(usual).filter(|_| self.is_below_switch(map, link, rate));
-        let is_unknown = models(map, link)[1].is_none();
-        of_twins.or(of_switch).filter(|it| is_unknown && it.megabits() > rate.megabits())
+        of_twins.or(of_switch).filter(|it| it.megabits() > rate.megabits())
     }
 
     /// Whether the link's switch runs others faster, so that it is not what holds this one back.
@@ -145,8 +147,9 @@ impl UsualRates {
             return Some(format!("links like it run at {like}"));
         }
         let [one, other] = link.ends();
-        let are_fast =
-            self.is_fast(map, one, other, rate.speed) && self.is_fast(map, other, one, rate.speed);
-        (rate.speed < Speed::Qdr && are_fast).then(|| "both ends can run at QDR or more".to_owned())
+        let is_held_back = rate.speed < Speed::Qdr
+            && self.is_fast(map, one, other, rate.speed)
+            && self.is_fast(map, other, one, rate.speed);
+        is_held_back.then(|| "both ends can run at QDR or more".to_owned())
     }
 }

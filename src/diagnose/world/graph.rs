@@ -1,7 +1,7 @@
 //! The fabric's nodes and links by number, so that the engine does not depend on how a kind of
 //! fabric names them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::model::fabric::{Fabric, Link, PortId};
 use crate::wire::id::Guid;
@@ -25,10 +25,12 @@ pub struct Graph {
 impl Graph {
     pub fn of(fabric: &Fabric) -> Self {
         let links: Vec<Link> = fabric.links().collect();
-        let ports =
-            (0..).zip(&links).flat_map(|(id, link)| link.ends().map(|end| (end, LinkId(id))));
+        let mut by_port = FxHashMap::with_capacity_and_hasher(2 * links.len(), FxBuildHasher);
+        for (id, link) in (0..).zip(&links) {
+            by_port.extend(link.ends().map(|end| (end, LinkId(id))));
+        }
         let nodes = fabric.nodes.keys().copied().collect();
-        let mut graph = Self { nodes, by_port: ports.collect(), links, switches: Vec::new() };
+        let mut graph = Self { nodes, by_port, links, switches: Vec::new() };
         let switch = |end: PortId| graph.node_id(end.node).filter(|_| fabric.is_switch(end.node));
         graph.switches = graph.links.iter().map(|link| link.ends().map(switch)).collect();
         graph

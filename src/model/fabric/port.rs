@@ -108,6 +108,11 @@ impl Ports {
         self.search(*number).ok().map(|index| &self.0[index].1)
     }
 
+    /// Makes room for `count` ports in all.
+    pub fn reserve(&mut self, count: usize) {
+        self.0.reserve_exact(count.saturating_sub(self.0.len()));
+    }
+
     pub fn get_or_add(&mut self, number: u16) -> &mut Port {
         let index = self.search(number).unwrap_or_else(|index| {
             // Most nodes are adapters, with one port.

@@ -49,7 +49,6 @@ impl<T: Transport> Sweep<'_, T> {
         }
         let nodes = self.fabric.nodes.keys().copied();
         self.scan.lost_nodes = nodes.filter(|node| !now.nodes.contains_key(node)).collect();
-        self.later_probes = now.probes;
     }
 
     /// Discovers the subnet once more if there is a sign that it has changed, such as one of the
@@ -67,10 +66,13 @@ impl<T: Transport> Sweep<'_, T> {
         } else {
             again.scan.cut_short = Some("the local adapter stopped answering".to_owned());
         }
-        let now = again.finish();
+        let (probes, now) = (again.probes(), again.finish());
         match now.scan.as_ref().and_then(|scan| scan.cut_short.clone()) {
             Some(why) => self.scan.cut_short = Some(why),
-            None => self.note_changes(now),
+            None => {
+                self.note_changes(now);
+                self.later_probes = probes;
+            }
         }
         Ok(())
     }

@@ -22,8 +22,36 @@ const WIDESPREAD: usize = 16;
 /// No more replies than this are held at once.
 const BATCH: usize = 4096;
 
-/// How often each question has been asked. One that is settled counts as asked for ever.
+/// How often each question that may still be open has been asked.
 type Asked = FxHashMap<(PortId, Question), u32>;
+/// The count of a question that was answered or refused.
+const SETTLED: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Attempt {
+    question: (PortId, Question),
+    /// From 1.
+    number: u32,
+}
+
+/// Requests that go together, each with what it is for.
+struct Round {
+    attempts: Vec<Attempt>,
+    requests: Vec<Request>,
+}
+
+struct Failure<'a> {
+    question: (PortId, Question),
+    get: &'a Get,
+    reply: Reply,
+}
+
+impl Question {
+    /// Whether any answer takes it off the open questions, so that it need not be remembered.
+    fn is_closed_by_answer(self) -> bool {
+        matches!(self, Self::Description | Self::PortInfo)
+    }
+}
 
 impl<T: Transport> Sweep<'_, T> {
     fn open_questions(&mut self) -> Vec<(PortId, Question)> {
@@ -91,91 +119,104 @@ impl<T: Transport> Sweep<'_, T> {
         }
     }
 
-    /// Returns whether anything was left to ask.
-    fn round(&mut self, asked: &mut Asked, only: Option<&DrPath>) -> io::Result<bool> {
-        // Only a new link between switches or a loss changes the best routes.
-        if std::mem::take(&mut self.has_new_paths) || self.paths.has_losses() {
-            self.paths.plan(&self.fabric, None);
-        }
-        let (mut questions, mut gets) = (Vec::new(), Vec::new());
-        let next_exit = only.zip(self.fabric.origin).map(|(path, origin)| {
-            let hops = self.fabric.follow(origin.node, path);
-            path.exits().get(hops.len()).map(|port| PortId {
-                port: (*port).into(),
-                ..hops.last().map_or(origin, |(_, entry)| *entry)
-            })
-        });
-        let is_wanted = |(id, question): (PortId, Question)| {
-            question != Question::Neighbour || next_exit.is_none_or(|exit| exit == Some(id))
-        };
-        let mut open = self.open_questions();
-        open.sort_by_key(|(_, question)| *question == Question::Neighbour);
-        for question in open {
-            let (count, tries) =
-                (asked.get(&question).copied().unwrap_or(0), self.tries(question.1));
+    /// The port by which `path` leaves the nodes that are known.
+    fn next_exit(&self, path: &DrPath) -> Option<PortId> {
+        let origin = self.fabric.origin?;
+        let hops = self.fabric.follow(origin.node, path);
+        let last = hops.last().map_or(origin, |(_, entry)| *entry);
+        path.exits().get(hops.len()).map(|port| last.sibling(*port))
+    }
 
-            let Some(get) = (count < tries && is_wanted(question))
-                .then(|| self.request(question, count > 0))
-                .flatten()
-            else {
-                continue;
-            };
-            asked.insert(question, count + 1);
-            let times = if question.1 == Question::Neighbour && count + 1 == tries {
-                LAST_TRIES
-            } else {
-                1
-            };
-            questions.extend(std::iter::repeat_n(question, times));
-            gets.extend(std::iter::repeat_n(get, times));
-        }
-        let mut unanswered = FxHashMap::default();
-        // A new link may lead to a known node, so the two kinds of request do not go together.
-        let known = questions.partition_point(|(_, question)| *question != Question::Neighbour);
-        let batches = [0..known, known..questions.len()]
-            .into_iter()
-            .flat_map(|kind| questions[kind.clone()].chunks(BATCH).zip(gets[kind].chunks(BATCH)));
-        for (questions, gets) in batches {
-            let replies = self.probe(gets)?;
-            for ((question, Request { get, .. }), reply) in questions.iter().zip(gets).zip(replies)
+    /// The requests for those of `questions` that have tries left.
+    fn prepare(&self, questions: &[(PortId, Question)], asked: &Asked) -> Round {
+        let mut round = Round {
+            attempts: Vec::with_capacity(questions.len()),
+            requests: Vec::with_capacity(questions.len()),
+        };
+        for question in questions.iter().copied() {
+            let (before, tries) =
+                (asked.get(&question).copied().unwrap_or(0), self.tries(question.1));
+            if before < tries
+                && let Some(request) = self.request(question, before > 0)
             {
-                if !reply.is_worth_retrying() && asked.insert(*question, u32::MAX) == Some(u32::MAX)
-                {
+                let attempt = Attempt { question, number: before + 1 };
+                let is_last = question.1 == Question::Neighbour && attempt.number == tries;
+                let times = if is_last { LAST_TRIES } else { 1 };
+                round.attempts.extend(std::iter::repeat_n(attempt, times));
+                round.requests.extend(std::iter::repeat_n(request, times));
+            }
+        }
+        round
+    }
+
+    /// Sends the requests of `round`, and returns those whose last try has failed.
+    fn send<'r>(&mut self, round: &'r Round, asked: &mut Asked) -> io::Result<Vec<Failure<'r>>> {
+        let mut failures = Vec::new();
+        for (attempts, requests) in round.attempts.chunks(BATCH).zip(round.requests.chunks(BATCH)) {
+            let replies = self.probe(requests)?;
+            for ((attempt, request), reply) in attempts.iter().zip(requests).zip(replies) {
+                let Attempt { question, number } = *attempt;
+                if let Some(data) = reply.data().filter(|_| question.1.is_closed_by_answer()) {
+                    self.learn(question, &request.get, data);
                     continue;
                 }
-                match reply.data() {
-                    Some(data) => (self.learn(*question, get, data), unanswered.remove(question)).0,
-                    None if reply != Reply::TimedOut || asked[question] != u32::MAX => {
-                        drop(unanswered.insert(*question, (get, reply)))
-                    }
-                    None => {}
+                let count = asked.entry(question).or_default();
+                if *count == SETTLED {
+                    continue;
+                }
+                *count = if reply.is_worth_retrying() { number } else { SETTLED };
+                // The last tries of one question go in a row, and the latest outcome counts.
+                failures.pop_if(|it: &mut Failure<'_>| it.question == question);
+                if let Some(data) = reply.data() {
+                    self.learn(question, &request.get, data);
+                } else if *count >= self.tries(question.1) {
+                    failures.push(Failure { question, get: &request.get, reply });
                 }
             }
         }
-        for question in &questions {
-            if let Some((get, reply)) = unanswered.remove(question)
-                && asked[question] >= self.tries(question.1)
-            {
-                self.scan.unread_ports += usize::from(question.1 == Question::PortInfo);
-                self.give_up(get, &reply);
-                // The link may have gone down since its port was read.
-                if question.1 == Question::Neighbour && self.fabric.peer(question.0).is_none() {
-                    self.doubt(question.0);
-                }
+        Ok(failures)
+    }
+
+    /// Returns whether anything was left to ask.
+    fn round(&mut self, asked: &mut Asked, only: Option<&DrPath>) -> io::Result<bool> {
+        // Only a new link between switches or a loss changes the best routes.
+        if std::mem::take(&mut self.has_new_paths) || self.tally.has_losses() {
+            self.paths.plan(&self.fabric, &self.tally, None);
+        }
+        // A new link may lead to a known node, so the two kinds of request do not go together.
+        let (mut across, to_known): (Vec<_>, Vec<_>) =
+            self.open_questions().into_iter().partition(|it| it.1 == Question::Neighbour);
+        if let Some(path) = only {
+            let exit = self.next_exit(path);
+            across.retain(|(id, _)| Some(*id) == exit);
+        }
+        let rounds = [to_known, across].map(|questions| self.prepare(&questions, asked));
+        let mut failures = Vec::new();
+        for round in &rounds {
+            failures.extend(self.send(round, asked)?);
+        }
+        for Failure { question: (id, question), get, reply } in failures {
+            self.scan.unread_ports += usize::from(question == Question::PortInfo);
+            self.give_up(get, &reply);
+            // The link may have gone down since its port was read.
+            if question == Question::Neighbour && self.fabric.peer(id).is_none() {
+                self.doubt(id);
             }
         }
         for question in self.reopened.drain(..) {
             asked.remove(&question);
             self.unsettled.insert(question.0.node);
         }
-        Ok(!gets.is_empty())
+        Ok(rounds.iter().any(|round| !round.requests.is_empty()))
     }
 
     fn reason_to_stop(&self, asked: &Asked) -> Option<String> {
         let is_silent = |((id, question), count): &(&(PortId, Question), &u32)| {
             *question == Question::Neighbour && **count > 1 && self.fabric.peer(*id).is_none()
         };
-        let silent = asked.iter().filter(is_silent).count();
+        let has_trouble =
+            self.has_losses() || self.scan.failed > 0 || !self.scan.duplicates.is_empty();
+        let silent = if has_trouble { asked.iter().filter(is_silent).count() } else { 0 };
         if silent >= WIDESPREAD && silent > 4 * self.fabric.nodes.len() {
             Some(format!(
                 "{silent} ports lead to nodes that do not answer. If the subnet uses M_Keys, give them with --m-key or --guid2mkey"

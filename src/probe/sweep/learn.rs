@@ -29,6 +29,9 @@ impl<T: Transport> Sweep<'_, T> {
             3 => NodeKind::Router,
             _ => NodeKind::Adapter,
         });
+        if node.is_switch() {
+            node.ports.reserve(usize::from(traits.port_count) + 1);
+        }
         let addressed = self.fabric.addressed(entry);
         self.fabric.port_mut(addressed).guid = Some(Guid(PORT_GUID.get(info)));
         entry

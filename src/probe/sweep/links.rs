@@ -32,7 +32,7 @@ impl<T: Transport> Sweep<'_, T> {
         times: usize,
         crossings: &mut Crossings,
     ) -> io::Result<()> {
-        self.paths.plan(&self.fabric, Some(link));
+        self.paths.plan(&self.fabric, &self.tally, Some(link));
         let Some(exit) = self.near_end(link) else { return Ok(()) };
         let Some(pair) = self.get_across(exit).zip(self.get(exit, NODE_INFO.id, 0)) else {
             return Ok(());
@@ -54,7 +54,7 @@ impl<T: Transport> Sweep<'_, T> {
 
     /// Sends up to `times` requests across `link`, until one is lost.
     fn cross_until_loss(&mut self, link: Link, times: usize) -> io::Result<()> {
-        self.paths.plan(&self.fabric, Some(link));
+        self.paths.plan(&self.fabric, &self.tally, Some(link));
         let Some(across) = self.near_end(link).and_then(|exit| self.get_across(exit)) else {
             return Ok(());
         };

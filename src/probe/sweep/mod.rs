@@ -9,18 +9,20 @@ mod links;
 mod paths;
 mod phy;
 mod tables;
+mod tally;
 mod wide;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::paths::{Fate, Paths};
+use self::paths::Paths;
+use self::tally::{Fate, Tally};
 use super::Transport;
 use super::destination::Destination;
 use super::exchange::{Exchange, Reply, Request};
-use crate::model::fabric::{Fabric, PortId, PortState, Probes, Scan};
+use crate::model::fabric::{Fabric, Link, PortId, PortState, Probes, Scan};
 use crate::wire::id::{DrPath, Guid};
 use crate::wire::mad::codes::AttrId;
 use crate::wire::mad::get::{Address, Get, MKey};
@@ -77,7 +79,7 @@ pub struct Sweep<'a, T> {
     /// The nodes of which something may be left to ask.
     unsettled: BTreeSet<Guid>,
     /// The ports that have FEC counters and did not give them.
-    unread_fec: BTreeSet<PortId>,
+    unread_fec: FxHashSet<PortId>,
     /// The ports whose state has been read a second time, as what lay behind them did not fit it,
     /// each with its first state.
     doubted: BTreeMap<PortId, Option<PortState>>,
@@ -89,6 +91,7 @@ pub struct Sweep<'a, T> {
     later_probes: Vec<Probes>,
     has_new_paths: bool,
     paths: Paths,
+    tally: Tally,
 }
 
 impl<'a, T: Transport> Sweep<'a, T> {
@@ -101,13 +104,14 @@ impl<'a, T: Transport> Sweep<'a, T> {
             scan: Scan::default(),
             traits: FxHashMap::default(),
             unsettled: Default::default(),
-            unread_fec: BTreeSet::new(),
+            unread_fec: FxHashSet::default(),
             doubted: BTreeMap::new(),
             reopened: Vec::new(),
             may_have_changed: false,
             later_probes: Vec::new(),
             has_new_paths: false,
             paths: Paths::default(),
+            tally: Tally::default(),
         }
     }
 
@@ -153,9 +157,9 @@ impl<'a, T: Transport> Sweep<'a, T> {
             }
             match (reply, to) {
                 (Reply::Cancelled, _) => {}
-                (Reply::TimedOut, Destination::Node(_)) => self.paths.count(path, Fate::Lost),
-                (Reply::TimedOut, _) => self.paths.count(path, Fate::LostExploring),
-                _ => self.paths.count(path, Fate::Answered),
+                (Reply::TimedOut, Destination::Node(_)) => self.tally.count(path, Fate::Lost),
+                (Reply::TimedOut, _) => self.tally.count(path, Fate::LostExploring),
+                _ => self.tally.count(path, Fate::Answered),
             }
         }
         Ok(replies)
@@ -169,7 +173,7 @@ impl<'a, T: Transport> Sweep<'a, T> {
     ) -> io::Result<()> {
         let mut replies = Vec::new();
         // The tables may send these across a lossy link, which a directed route would avoid.
-        let persistence = if self.paths.has_losses() { PERSISTENCE } else { 1 };
+        let persistence = if self.tally.has_losses() { PERSISTENCE } else { 1 };
         self.exchange.retrying(
             self.exchange.pace.retries * persistence,
             gets,
@@ -185,13 +189,14 @@ impl<'a, T: Transport> Sweep<'a, T> {
     }
 
     pub fn has_losses(&self) -> bool {
-        self.paths.has_losses()
+        self.tally.has_losses()
     }
 
-    /// How each route fared, with the losses that are only a reason to test it. Empty if
-    /// nothing was lost, as sorting all routes takes a good part of a healthy scan.
-    pub fn probes(&self) -> Vec<Probes> {
-        if self.paths.has_losses() { self.paths.probes(|_| true) } else { Vec::new() }
+    /// The share of the requests through each link that was lost, with the losses that are only a
+    /// reason to test it. Empty if there were none.
+    pub fn loss_rates(&self) -> BTreeMap<Link, f64> {
+        let links = self.tally.by_link(&self.fabric).into_iter();
+        links.map(|(link, it)| (link, it.lost as f64 / it.sent as f64)).collect()
     }
 
     /// Whether `path` meets a link or a node that was lost meanwhile. How it fared then says
@@ -207,6 +212,24 @@ impl<'a, T: Transport> Sweep<'a, T> {
             }
         }
         false
+    }
+
+    /// How each route fared, as evidence.
+    fn probes(&mut self) -> Vec<Probes> {
+        self.tally.catch_up();
+        // Several new links may lead to one switch, so we may have caused a loss while exploring.
+        // It is evidence only where nothing ever answered; the other links have been tested since.
+        let is_dead_end = |path: &DrPath| {
+            let hops = self.fabric.origin.map(|origin| self.fabric.follow(origin.node, path));
+            hops.is_none_or(|hops| hops.len() < path.exits().len())
+        };
+        let mut probes = Vec::from_iter(self.tally.probes(is_dead_end));
+        if !self.scan.went_down.is_empty() || !self.scan.lost_nodes.is_empty() {
+            probes.retain(|it| !self.meets_change(&it.path));
+        }
+        probes.sort_by(|a, b| a.path.cmp(&b.path));
+        probes.append(&mut self.later_probes);
+        probes
     }
 
     pub fn finish(mut self) -> Fabric {
@@ -225,17 +248,9 @@ impl<'a, T: Transport> Sweep<'a, T> {
         let local = self.exchange.transport.local();
         self.scan.device.clone_from(&local.device);
         self.scan.pkey_index = Some(local.pkey_index()).filter(|index| *index != 0);
-        // Several new links may lead to one switch, so we may have caused a loss while exploring.
-        // It is evidence only where nothing ever answered; the other links have been tested since.
-        let is_dead_end = |path: &DrPath| {
-            let hops = self.fabric.origin.map(|origin| self.fabric.follow(origin.node, path));
-            hops.is_none_or(|hops| hops.len() < path.exits().len())
-        };
-        let mut probes = self.paths.probes(is_dead_end);
-        if !self.scan.went_down.is_empty() || !self.scan.lost_nodes.is_empty() {
-            probes.retain(|it| !self.meets_change(&it.path));
-        }
-        probes.append(&mut self.later_probes);
+        // Answers only weigh against losses, and a healthy subnet has thousands of routes.
+        let has_losses = self.has_losses() || self.later_probes.iter().any(|it| it.lost > 0);
+        let probes = if has_losses { self.probes() } else { Vec::new() };
         Fabric {
             is_whole: self.scan.cut_short.is_none(),
             probes,

@@ -6,83 +6,27 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::fabric::{Fabric, Link, PortId, Probes};
+use super::tally::Tally;
+use crate::model::fabric::{Fabric, Link, PortId};
 use crate::wire::id::{DrPath, Guid};
 
 /// A link that loses every request costs as much as this many sound ones.
 const DETOUR: u64 = 1000;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
-    Answered,
-    Lost,
-    /// Lost on the path to a node that was not yet known.
-    LostExploring,
-}
-
-/// How many requests on one route had each outcome.
-#[derive(Default)]
-struct Tally {
-    answered: u32,
-    lost: u32,
-    lost_exploring: u32,
-}
-
 #[derive(Default)]
 pub struct Paths {
-    fared: FxHashMap<DrPath, Tally>,
     /// For the origin and each switch, the cost of the best routes, and the ports they come from.
     best: FxHashMap<Guid, (u64, Vec<PortId>)>,
     turn: Cell<usize>,
-    has_losses: bool,
 }
 
 impl Paths {
-    pub fn count(&mut self, path: &DrPath, fate: Fate) {
-        self.has_losses |= fate != Fate::Answered;
-        let tally = self.fared.entry(path.clone()).or_default();
-        match fate {
-            Fate::Answered => tally.answered += 1,
-            Fate::Lost => tally.lost += 1,
-            Fate::LostExploring => tally.lost_exploring += 1,
-        }
-    }
-
-    pub fn has_losses(&self) -> bool {
-        self.has_losses
-    }
-
-    /// Losses while exploring count on the routes that `counts_all` picks.
-    pub fn probes(&self, counts_all: impl Fn(&DrPath) -> bool) -> Vec<Probes> {
-        let of_route = |(path, tally): (&DrPath, &Tally)| {
-            let is_counted = tally.lost_exploring > 0 && counts_all(path);
-            let lost = tally.lost + if is_counted { tally.lost_exploring } else { 0 };
-            Probes { path: path.clone(), answered: tally.answered, lost }
-        };
-        let mut probes: Vec<_> =
-            self.fared.iter().map(of_route).filter(|it| it.answered + it.lost > 0).collect();
-        probes.sort_by(|a, b| a.path.cmp(&b.path));
-        probes
-    }
-
-    fn penalties(&self, fabric: &Fabric, origin: Guid) -> FxHashMap<Link, u64> {
-        let mut totals: FxHashMap<Link, (u64, u64)> = FxHashMap::default();
-        for (path, tally) in self.fared.iter().take_while(|_| self.has_losses) {
-            let (answered, lost) = (tally.answered, tally.lost + tally.lost_exploring);
-            let hops = fabric.follow(origin, path);
-            // A route whose last hop has never answered says nothing of the hops before.
-            for (exit, entry) in hops.iter().filter(|_| hops.len() == path.exits().len()) {
-                let total = totals.entry(Link::new(*exit, *entry)).or_default();
-                *total = (total.0 + u64::from(lost), total.1 + u64::from(answered + lost));
-            }
-        }
-        totals.into_iter().map(|(link, (lost, all))| (link, DETOUR * lost / all)).collect()
-    }
-
     /// Finds the best routes anew, around `avoided` where another path exists.
-    pub fn plan(&mut self, fabric: &Fabric, avoided: Option<Link>) {
+    pub fn plan(&mut self, fabric: &Fabric, tally: &Tally, avoided: Option<Link>) {
         let Some(origin) = fabric.origin else { return };
-        let mut penalties = self.penalties(fabric, origin.node);
+        let losses = tally.by_link(fabric).into_iter();
+        let mut penalties: FxHashMap<Link, u64> =
+            losses.map(|(link, it)| (link, DETOUR * it.lost / it.sent)).collect();
         penalties.extend(avoided.map(|link| (link, 100 * DETOUR)));
         self.best = FxHashMap::from_iter([(origin.node, (0, Vec::new()))]);
         let mut frontier = BinaryHeap::from([Reverse((0, origin.node))]);
@@ -128,8 +72,7 @@ impl Paths {
             ports.push(exit.number());
             (node, turn) = (exit.node, turn / exits.len() + turn);
         }
-        ports.push(0);
         ports.reverse();
-        ports.try_into().ok()
+        DrPath::of(ports)
     }
 }

@@ -27,7 +27,11 @@ impl<T: Transport> Sweep<'_, T> {
     pub(super) fn read_wide(&mut self, ports: &[PortId]) -> io::Result<()> {
         let narrow = PORT_COUNTERS.fields();
         let mut full = ports.to_vec();
-        full.retain(|id| narrow.iter().any(|field| self.is_full(*id, field)));
+        full.retain(|id| {
+            let counters = self.fabric.port(*id).and_then(|port| port.counters.as_ref());
+            counters.is_some_and(|it| !it.is_empty())
+                && narrow.iter().any(|field| self.is_full(*id, field))
+        });
 
         let one_of_each = full.chunk_by(|a, b| a.node == b.node).map(|ports| ports[0]);
         let (asked, gets) = self.counter_gets(one_of_each, &CLASS_PORT_INFO);

@@ -1,6 +1,5 @@
 //! A sweep, then a second look at whatever it found suspect.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -62,17 +61,6 @@ fn suspects<T: Transport>(
     limit: usize,
 ) -> Vec<Link> {
     let fabric = &sweep.fabric;
-    let mut fared: BTreeMap<Link, (u32, u32)> = BTreeMap::new();
-    for probes in sweep.probes() {
-        let Some(origin) = fabric.origin else { break };
-        let hops = fabric.follow(origin.node, &probes.path);
-        for (exit, entry) in hops.iter().filter(|_| hops.len() == probes.path.exits().len()) {
-            let (lost, all) = fared.entry(Link::new(*exit, *entry)).or_default();
-            (*lost, *all) = (*lost + probes.lost, *all + probes.lost + probes.answered);
-        }
-    }
-    let lossy =
-        fared.into_iter().map(|(link, (lost, all))| (link, f64::from(lost) / f64::from(all)));
     let damaged = fabric.ports().filter_map(|(id, port)| {
         let counts = errors(port.counters.as_ref()?, None)
             .into_iter()
@@ -82,7 +70,7 @@ fn suspects<T: Transport>(
     let is_up = |link: &&Link| fabric.link(link.ends()[0]) == Some(**link);
     let planned = plan.suspects.iter().filter(is_up).filter(|link| !tested.contains(link));
     let mut links: Vec<Link> = planned.take(limit).copied().collect();
-    for mut ranked in [lossy.collect::<Vec<_>>(), damaged.collect()] {
+    for mut ranked in [Vec::from_iter(sweep.loss_rates()), damaged.collect()] {
         ranked.retain(|(link, score)| *score > 0.0 && !tested.contains(link));
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         links.extend(ranked.into_iter().take(limit).map(|(link, _)| link));

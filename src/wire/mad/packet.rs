@@ -79,9 +79,7 @@ impl Mad {
     /// The outbound route of a directed SMP.
     pub fn path(&self) -> Option<DrPath> {
         let exits = self.0[INITIAL_PATH + 1..].get(..HOP_COUNT.get(&self.0) as usize)?;
-        DrPath::try_from([&[0], exits].concat())
-            .ok()
-            .filter(|_| self.class() == MgmtClass::DIRECTED)
+        DrPath::of(exits.to_vec()).filter(|_| self.class() == MgmtClass::DIRECTED)
     }
 
     /// The record of the administration class.

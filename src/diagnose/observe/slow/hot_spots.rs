@@ -15,6 +15,7 @@ use crate::wire::counter::Counter;
 use crate::wire::id::Guid;
 use crate::wire::number::counted;
 
+const XMIT_WAIT: &str = "PortXmitWait";
 /// A tick's length is the device's own, of some nanoseconds. So many are some percent of a second.
 const LEAST_PER_SECOND: f64 = 1e7;
 /// Where the time between two readings is not known.
@@ -30,11 +31,11 @@ struct Wait {
     rise: u64,
 }
 
-fn wait(port: &Port) -> Option<Wait> {
-    let (wanted, before) = (Counter::named("PortXmitWait")?, port.counters_before.as_ref()?);
-    let is_wait = |name: &str| Counter::named(name).is_some_and(|it| std::ptr::eq(it, wanted));
+fn wait(port: &Port, xmit_wait: &Counter) -> Option<Wait> {
+    let before = port.counters_before.as_ref()?;
+    let is_wait = |name: &str| Counter::named(name).is_some_and(|it| std::ptr::eq(it, xmit_wait));
     let (name, value) = port.counters.as_ref()?.iter().find(|(name, _)| is_wait(name))?;
-    Some(Wait { value: *value, rise: wanted.rise(*before.get(name)?, *value) })
+    Some(Wait { value: *value, rise: xmit_wait.rise(*before.get(name)?, *value) })
 }
 
 /// Where traffic stands.
@@ -71,8 +72,7 @@ impl<'a> Search<'a> {
     fn line(&self, port: PortId) -> Observation {
         let (map, Wait { value, rise }) = (&self.world.map, self.hot[&port]);
         let file = map.counted_in.get(&port).map(|(input, _)| *input).filter(|it| *it != LIVE);
-        let text =
-            in_words("PortXmitWait", value, Some(rise), &map.end(port).to_string(), map.seconds);
+        let text = in_words(XMIT_WAIT, value, Some(rise), &map.end(port).to_string(), map.seconds);
         Observation { file: file.map(str::to_owned), ..text.into() }
     }
 
@@ -114,8 +114,9 @@ impl<'a> Search<'a> {
 
 pub fn symptoms<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
     let fabric = &world.map.fabric;
+    let xmit_wait = Counter::named(XMIT_WAIT).expect("a standard counter");
     let mut hot: BTreeMap<PortId, Wait> =
-        fabric.ports().filter_map(|(id, port)| Some((id, wait(port)?))).collect();
+        fabric.ports().filter_map(|(id, port)| Some((id, wait(port, xmit_wait)?))).collect();
     let mut rises: Vec<u64> = hot.values().map(|it| it.rise).collect();
     rises.sort_unstable();
     // `ibqueryerrors` lists only the ports that have waited.

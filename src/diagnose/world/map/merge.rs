@@ -211,6 +211,8 @@ impl<'a> Map<'a> {
     }
 
     fn merge_all_readings(&mut self, view: &'a Fabric, age: Age) {
+        let counted = view.ports().filter(|(_, port)| port.counters.is_some()).count();
+        self.counted_in.reserve(counted.saturating_sub(self.counted_in.len()));
         for (id, port) in view.ports() {
             self.merge_readings(self.canonical(id), port, (&view.input, view.taken), age);
         }
@@ -224,6 +226,7 @@ impl<'a> Map<'a> {
             (node.kind, node.device_id) =
                 (new.kind.or(node.kind), new.device_id.or(node.device_id));
             node.description = new.description.clone().or(node.description.take());
+            node.ports.reserve(new.ports.keys().len());
             if !new.routes.is_empty() {
                 node.routes.clone_from(&new.routes);
             }

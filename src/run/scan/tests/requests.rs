@@ -1,6 +1,7 @@
 //! How many requests a scan sends.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::*;
@@ -76,4 +77,13 @@ fn an_ordinary_subnet_costs_no_request_for_planes_partitions_or_changes() {
     let plan = Plan { interval: Some(Duration::from_secs(1)), routes: true, ..Plan::default() };
     let thorough = run_with(Subnet::tree(16), Pace::default(), &Keys::default(), &plan);
     assert_eq!([run(Subnet::tree(16)).subnet.sent, thorough.subnet.sent], [855, 1260]);
+}
+
+#[test]
+fn routes_are_kept_only_if_a_request_was_lost() {
+    assert_eq!(run(Subnet::tree(4)).fabric.probes, []);
+    let mut subnet = Subnet::tree(4);
+    subnet.lossy.insert(Link::new(port(1, 3), port(13, 5)), 2);
+    let probes = run(subnet).fabric.probes;
+    assert!(probes.iter().any(|it| it.lost > 0) && probes.iter().any(|it| it.lost == 0));
 }
