@@ -47,6 +47,12 @@ pub fn split<'a, T>(
     episodes.into_iter().map(|(_, members)| members).collect()
 }
 
+/// What names the output of the job that wrote `input`. A file with several hosts' lines is a job,
+/// and files of one host each are pooled by their folder.
+pub fn job_output(input: &str, has_several_hosts: bool) -> &str {
+    if has_several_hosts { input } else { input.rsplit_once('/').map_or("", |(folder, _)| folder) }
+}
+
 /// Who took part in a job, as far as its log shows.
 #[derive(Default)]
 pub struct Job<'a> {

@@ -1,6 +1,7 @@
 //! Evidence into incidents. No I/O, and no clock. `docs/blame.md` gives the method.
 
 mod aftermath;
+mod alike;
 mod candidates;
 pub mod catalog;
 pub mod counters;
@@ -47,12 +48,13 @@ pub(crate) struct Diagnosis {
 
 pub(crate) fn examine(world: &World<'_>) -> Diagnosis {
     let mut left_out = omissions::of(world);
-    let mut records = record::all(world);
+    let runs = world.runs();
+    let mut records = record::all(world, &runs);
     warnings::promote_reasons(&mut records);
     let analyses = Analyses::of(world, &mut records, &mut left_out);
     left_out.extend(warnings::unsettled(world, &records));
     let jobs = Jobs::assign(&mut records, world);
-    let mut observed = observe::all(world, &records, &mut left_out);
+    let mut observed = observe::all(world, &records, &runs, &mut left_out);
     observed.symptoms.extend(analyses.unlogged(world));
     let has_failure = records.iter().any(|record| record.severity > Severity::Info);
     expected::add_to(world, &mut observed.symptoms, has_failure);

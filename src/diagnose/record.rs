@@ -227,7 +227,7 @@ fn of_spare_ports(records: &[Record<'_>]) -> Vec<usize> {
 }
 
 /// perftest's errors name neither end, and the header of its run does. Buffers may put that below them.
-fn place_in_run<'a>(record: &mut Record<'a>, failed: &[Run<'a>]) {
+fn place_in_run<'a>(record: &mut Record<'a>, failed: &[&Run<'a>]) {
     let (input, line) = (record.input(), record.tally.sample.instance.line);
     let start = failed.partition_point(|it| *it.benchmark.input < *input);
     let runs = failed[start..].iter().take_while(|it| *it.benchmark.input == *input);
@@ -244,9 +244,9 @@ fn place_in_run<'a>(record: &mut Record<'a>, failed: &[Run<'a>]) {
 }
 
 /// The records of all logs, by time.
-pub fn all<'a>(world: &'a World<'a>) -> Vec<Record<'a>> {
-    let (mut records, mut failed) = (Vec::new(), world.runs());
-    failed.retain(|it| it.benchmark.is_perftest && it.benchmark.result.is_none());
+pub fn all<'a>(world: &'a World<'a>, runs: &[Run<'a>]) -> Vec<Record<'a>> {
+    let has_failed = |it: &&Run<'_>| it.benchmark.is_perftest && it.benchmark.result.is_none();
+    let (mut records, failed) = (Vec::new(), Vec::from_iter(runs.iter().filter(has_failed)));
     for (index, (key, tally)) in world.evidence.log.groups().into_iter().enumerate() {
         let mut record = Record::new(world, index, key, tally);
         if matches!(record.signature.source, Source::Perftest | Source::RdmaTools) {

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::deviation::Deviation;
-use super::ports::{self, HostPorts, stem};
+use super::ports::{self, HostPorts};
 use super::topology::{self, Planned, Topology};
 use super::{layout, majority, site};
+use crate::diagnose::alike::stem;
 use crate::diagnose::catalog::expected::{cabling, host};
 use crate::diagnose::catalog::kind::Nature;
 use crate::diagnose::observe::endpoint;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ports::majority;
 use super::topology;
+use crate::diagnose::alike::majority;
 use crate::diagnose::catalog::expected::host;
 use crate::diagnose::episode::{self, JOB_GAP};
 use crate::diagnose::symptom::Symptom;
@@ -55,7 +55,6 @@ fn of_job<'a>(world: &'a World<'a>, lists: &[Said<'a>]) -> Vec<Symptom<'a>> {
     symptoms
 }
 
-/// A file with several hosts' lines is a job. Files of one host each are pooled by their folder.
 pub fn symptoms<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
     let lists = world.evidence.job_adapters.lists.iter();
     let all: Vec<_> =
@@ -64,8 +63,7 @@ pub fn symptoms<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
     for of_input in all.chunk_by(|one, next| one.input == next.input) {
         let Said { input, list, .. } = of_input[0];
         let is_shared = of_input.iter().any(|it| it.list.host != list.host);
-        let folder = input.rsplit_once('/').map_or("", |(folder, _)| folder);
-        outputs.entry(if is_shared { input } else { folder }).or_default().extend(of_input);
+        outputs.entry(episode::job_output(input, is_shared)).or_default().extend(of_input);
     }
     let period = |it: &Said<'a>| Some(world.timeline.period(Span::at(it.list.time?), it.input));
     let jobs =

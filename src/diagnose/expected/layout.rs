@@ -4,8 +4,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ports::{majority, stem};
 use super::topology::{self, Planned, Topology};
+use crate::diagnose::alike::{majority, stem};
 use crate::diagnose::catalog::expected::cabling;
 use crate::diagnose::catalog::kind::Kind;
 use crate::diagnose::symptom::Symptom;

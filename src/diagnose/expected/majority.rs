@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::deviation::Deviation;
-use super::ports::{HostPorts, Model, Slot, majority, usual_devices};
+use super::ports::{HostPorts, Model, Slot, usual_devices};
 use super::site::counts_ports;
+use crate::diagnose::alike::majority;
 use crate::diagnose::catalog::expected::host;
 use crate::diagnose::world::World;
 use crate::wire::number::counted;

@@ -135,14 +135,6 @@ pub fn of_topology<'a>(map: &'a Map<'a>, is_complete: bool) -> Vec<HostPorts<'a>
     hosts.into_iter().map(ports).collect()
 }
 
-/// The value that two thirds of `values` have, and how many those are.
-pub fn majority<T: Ord>(values: impl IntoIterator<Item = T>) -> Option<(T, usize)> {
-    let mut counts: BTreeMap<T, usize> = BTreeMap::new();
-    values.into_iter().for_each(|value| *counts.entry(value).or_default() += 1);
-    let total: usize = counts.values().sum();
-    counts.into_iter().find(|(_, count)| count * 3 >= total * 2)
-}
-
 /// The devices that two thirds of `hosts` have at `rate`.
 pub fn usual_devices<'a>(hosts: &[&HostPorts<'a>], rate: Option<f64>) -> BTreeMap<&'a str, usize> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
@@ -151,9 +143,4 @@ pub fn usual_devices<'a>(hosts: &[&HostPorts<'a>], rate: Option<f64>) -> BTreeMa
     }
     counts.retain(|device, count| !device.is_empty() && *count * 3 >= hosts.len() * 2);
     counts
-}
-
-/// Hosts and switches of one role are named alike but for their numbers.
-pub fn stem(name: &str) -> String {
-    name.chars().filter(|c| !c.is_ascii_digit()).collect()
 }

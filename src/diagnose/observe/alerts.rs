@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::counters::LEAST_FLAPS;
 use super::endpoint::on_host;
 use super::links::{faulty, incidental};
 use crate::diagnose::catalog::causes::link::HOT_MODULE;
@@ -16,6 +15,7 @@ use crate::diagnose::world::World;
 use crate::diagnose::world::component::Component;
 use crate::diagnose::world::printed::{Part, PrintedNames, spelled};
 use crate::model::alert::{Alert, Issue, PartName};
+use crate::model::counters::LEAST_FLAPS;
 use crate::model::fabric::PortId;
 use crate::model::incident::Observation;
 use crate::model::incident::Severity::{self, Error, Info, Warning};

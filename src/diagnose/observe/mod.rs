@@ -22,6 +22,7 @@ use super::echo;
 use super::record::Record;
 use super::symptom::{Observed, Symptom};
 use super::world::World;
+use super::world::benchmarks::Run;
 use crate::model::omission::Omission;
 use crate::model::topic::Topic;
 
@@ -61,6 +62,7 @@ fn of_logs<'a>(
 pub fn all<'a>(
     world: &'a World<'a>,
     records: &'a [Record<'a>],
+    runs: &[Run<'a>],
     left_out: &mut Vec<Omission>,
 ) -> Observed<'a> {
     let mut observed =
@@ -74,7 +76,7 @@ pub fn all<'a>(
     observed.symptoms.extend(ethernet::symptoms(world, records, left_out));
     observed.symptoms.extend(planes::symptoms(world));
     observed.symptoms.extend(quality::symptoms(world));
-    slow::observe(world, records, &mut observed.symptoms);
+    slow::observe(world, records, runs, &mut observed.symptoms);
     alerts::observe(world, &mut observed.symptoms);
     observed
 }

@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 
-use super::counters::LEAST_FLAPS;
 use crate::diagnose::catalog::cost::FITS;
 use crate::diagnose::catalog::logged::{self, rise};
 use crate::diagnose::episode::{self, EPISODE_GAP};
@@ -11,6 +10,7 @@ use crate::diagnose::record::{Record, count};
 use crate::diagnose::symptom::{Site, Symptom};
 use crate::diagnose::world::World;
 use crate::diagnose::world::component::Component;
+use crate::model::counters::LEAST_FLAPS;
 use crate::model::fabric::PortId;
 use crate::model::incident::Severity;
 use crate::model::time::{DAY, MINUTE};

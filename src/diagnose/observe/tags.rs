@@ -152,10 +152,7 @@ fn is_mapped_to_ethernet(world: &World<'_>, record: &Record<'_>) -> bool {
 
 fn has_routable_gid(world: &World<'_>, record: &Record<'_>) -> bool {
     let Some(host) = world.view(record.host).map(|it| &it.now) else { return false };
-    let index = |it: &Claim| if let Claim::GidIndex { index } = it { Some(*index) } else { None };
-    let [index] = world.facts.around(record.input(), Some(&host.name), index)[..] else {
-        return false;
-    };
+    let Some(index) = world.facts.gid_index(record.input(), &host.name) else { return false };
     let mut ports =
         host.ports().filter(|(it, _)| record.device.is_none_or(|name| it.goes_by(name))).peekable();
     ports.peek().is_some()

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::diagnose::alike::stem;
 use crate::diagnose::world::map::Map;
 use crate::model::fabric::{Link, PortId};
 use crate::wire::id::Guid;
@@ -59,7 +60,7 @@ pub fn is_internal(map: &Map<'_>, link: Link) -> bool {
 fn twins(map: &Map<'_>, link: Link) -> Option<Likeness> {
     let adapter = map.oriented(link)[1].node;
     let (host, device) = map.host(adapter)?;
-    let host = host.chars().filter(|c| !c.is_ascii_digit()).collect();
+    let host = stem(host);
     Some(Likeness::Twins { range: (adapter.0 >> 32) as u32, host, device: device.map(Into::into) })
 }
 

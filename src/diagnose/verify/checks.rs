@@ -13,7 +13,7 @@ use crate::wire::counter::Sign;
 
 /// What the readings show to be wrong, known or not.
 pub fn faults<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
-    let mut symptoms = observe::all(world, &[], &mut Vec::new()).symptoms;
+    let mut symptoms = observe::all(world, &[], &[], &mut Vec::new()).symptoms;
     expected::add_to(world, &mut symptoms, false);
     symptoms.retain(|symptom| symptom.severity > Severity::Info);
     symptoms

@@ -53,6 +53,17 @@ impl<'a> Facts<'a> {
         }
     }
 
+    /// The GID index that the job of `input` uses on `host`, if the logs give just one.
+    pub fn gid_index(&self, input: &str, host: &str) -> Option<u16> {
+        let index =
+            |it: &Claim| if let Claim::GidIndex { index } = it { Some(*index) } else { None };
+        if let [only] = self.around(input, Some(host), index)[..] { Some(only) } else { None }
+    }
+
+    pub fn has_several_writers(&self, input: &str) -> bool {
+        self.writers(input).nth(1).is_some()
+    }
+
     pub fn writers(&self, input: &str) -> impl Iterator<Item = &'a str> {
         self.writers.get(input).into_iter().flatten().copied()
     }

@@ -11,7 +11,6 @@ use crate::diagnose::record::Record;
 use crate::diagnose::symptom::{Reading, Symptom};
 use crate::diagnose::world::ethernet::{Node, Port};
 use crate::model::ethernet::ALL_INTERFACES;
-use crate::model::fact::Claim;
 use crate::model::host::Gid;
 use crate::model::incident::Severity::{self, Info, Warning};
 use crate::wire::mac::Mac;
@@ -131,9 +130,7 @@ fn wrong_gids<'a>(scene: Scene<'a>, records: &[Record<'a>]) -> Vec<Symptom<'a>> 
                 continue;
             };
             let name = view.now.name.as_str();
-            let told = world.facts.around(record.input(), Some(name), |it| {
-                if let Claim::GidIndex { index } = it { Some(*index) } else { None }
-            });
+            let told = world.facts.gid_index(record.input(), name);
             for (device, port) in
                 view.now.ports().filter(|(it, _)| record.device.is_none_or(|name| it.goes_by(name)))
             {
@@ -147,14 +144,7 @@ fn wrong_gids<'a>(scene: Scene<'a>, records: &[Record<'a>]) -> Vec<Symptom<'a>> 
                 };
                 let by_address =
                     || port.gids.iter().rfind(|it| Some(it.gid) == used).map(|it| it.index);
-                let Some(index) = told
-                    .first()
-                    .copied()
-                    .filter(|first| told.iter().all(|it| it == first))
-                    .or_else(by_address)
-                else {
-                    continue;
-                };
+                let Some(index) = told.or_else(by_address) else { continue };
                 let gid = port.gids.iter().find(|it| it.index == index);
                 // A list of one GID was picked from the table.
                 if gid.map_or(view.now.is_whole || port.gids.len() > 1, |it| !it.is_routable()) {

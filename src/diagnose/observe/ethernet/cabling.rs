@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::seen::{Scene, usual};
+use super::seen::Scene;
+use crate::diagnose::alike::majority;
 use crate::diagnose::catalog::ethernet::{SWAPPED, UNPLANNED};
 use crate::diagnose::symptom::Symptom;
 use crate::diagnose::world::ethernet::{Network, Node, Port};
@@ -16,7 +17,7 @@ fn rail_of<'a>(network: &'a Network<'a>, switch: &Node<'_>) -> Option<(&'a str, 
     let hosts = far_ends.filter(|it| {
         !network.is_on_switch(it) && interface::is_name(&it.name) && !it.name.contains(':')
     });
-    usual(hosts.map(|it| it.name.as_str())).filter(|(_, count)| *count > 1)
+    majority(hosts.map(|it| it.name.as_str())).filter(|(_, count)| *count > 1)
 }
 
 fn swapped(scene: Scene<'_>) -> Vec<Symptom<'_>> {

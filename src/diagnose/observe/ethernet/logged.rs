@@ -11,12 +11,12 @@ use crate::diagnose::catalog::ethernet::{
 use crate::diagnose::catalog::kind::Kind;
 use crate::diagnose::catalog::logged;
 use crate::diagnose::episode;
-use crate::diagnose::observe::counters::LEAST_FLAPS;
 use crate::diagnose::observe::host::IDLE_TOLERANCE;
 use crate::diagnose::record::Record;
 use crate::diagnose::symptom::{Reading, Site, Symptom, Testimony};
 use crate::diagnose::world::World;
 use crate::diagnose::world::ethernet::{Port, logging_switch};
+use crate::model::counters::LEAST_FLAPS;
 use crate::model::incident::Severity::{Error, Info, Warning};
 use crate::model::source::Source;
 use crate::model::time::{HOUR, MINUTE, Span};

@@ -1,7 +1,8 @@
 //! Ports whose MTU is too small for the packets that RoCE sends. Above that, MTUs may differ.
 
-use super::seen::{Scene, usual};
+use super::seen::Scene;
 use super::tiers::Tiers;
+use crate::diagnose::alike::majority;
 use crate::diagnose::catalog::ethernet::LOW_MTU;
 use crate::diagnose::symptom::Symptom;
 use crate::diagnose::world::ethernet::{Network, Port};
@@ -64,6 +65,6 @@ pub fn symptoms<'a>(scene: Scene<'a>, tiers: &Tiers) -> Vec<Symptom<'a>> {
         .ports
         .iter()
         .filter(|it| !network.is_on_switch(it) && carries_roce(it) && it.device.is_some());
-    let sent = usual(hosts.filter_map(|it| it.mtu()).map(roce_mtu)).map(|(mtu, _)| mtu);
+    let sent = majority(hosts.filter_map(|it| it.mtu()).map(roce_mtu)).map(|(mtu, _)| mtu);
     network.ports.iter().filter_map(|port| of_port(scene, port, carries_roce(port), sent)).collect()
 }

@@ -1,8 +1,9 @@
 //! Ports whose PFC, trust or mapping of DSCPs keeps RoCE from being lossless there. Lossy RoCE is a
 //! supported mode, so only disagreement counts.
 
-use super::seen::{Scene, usual};
+use super::seen::Scene;
 use super::tiers::Tiers;
+use crate::diagnose::alike::majority;
 use crate::diagnose::catalog::ethernet::{HALF_LOSSLESS, NO_PFC, OTHER_PRIORITY};
 use crate::diagnose::symptom::{Reading, Symptom};
 use crate::diagnose::world::ethernet::{Moved, Network, Port};
@@ -75,16 +76,16 @@ impl Norms {
     fn of<'a>(network: &Network<'a>, ports: &[&Port<'a>]) -> Self {
         let all: Vec<Priorities> = ports.iter().filter_map(|it| lossless(network, it)).collect();
         let is_usual = |priority: &u8| {
-            usual(all.iter().map(|it| it.has(*priority))).is_some_and(|(is_on, _)| is_on)
+            majority(all.iter().map(|it| it.has(*priority))).is_some_and(|(is_on, _)| is_on)
         };
         let lossless: Priorities = (0..Priorities::COUNT).filter(is_usual).collect();
         let hosts = || ports.iter().filter(|it| !network.is_on_switch(it));
-        let carrying = usual(hosts().filter_map(|it| Some(busiest(it)?.0)))
+        let carrying = majority(hosts().filter_map(|it| Some(busiest(it)?.0)))
             .filter(|(it, _)| lossless.has(*it));
-        let trusting = usual(hosts().filter_map(|it| it.latest(|it| it.trust)))
+        let trusting = majority(hosts().filter_map(|it| it.latest(|it| it.trust)))
             .filter(|(it, _)| *it == Trust::Dscp);
         let mapping = hosts().filter(|it| it.latest(|it| it.trust) == Some(Trust::Dscp));
-        let mapped = usual(mapping.map(|it| priority_of(it, USUAL_DSCP))).map(|(it, _)| it);
+        let mapped = majority(mapping.map(|it| priority_of(it, USUAL_DSCP))).map(|(it, _)| it);
         Self {
             lossless,
             carrying,

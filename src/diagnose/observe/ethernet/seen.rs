@@ -19,15 +19,6 @@ pub struct Scene<'a> {
     pub network: &'a Network<'a>,
 }
 
-/// The value that two thirds of `values` have, and how many those are.
-pub fn usual<T: Ord + Copy>(values: impl IntoIterator<Item = T>) -> Option<(T, usize)> {
-    let mut values: Vec<T> = values.into_iter().collect();
-    values.sort_unstable();
-    let median = *values.get(values.len() / 2)?;
-    let count = values.iter().filter(|it| **it == median).count();
-    (count * 3 >= values.len() * 2).then_some((median, count))
-}
-
 pub fn line(text: String, source: Option<Source<'_>>) -> Observation {
     let file = source.map(|it| it.input).filter(|input| *input != LIVE);
     Observation { text, file: file.map(str::to_owned), line: None }

@@ -6,9 +6,9 @@ use super::seen::{Scene, line};
 use crate::diagnose::catalog::cost::FITS;
 use crate::diagnose::catalog::ethernet::{CLOSED, DOWN, FLAPPING, OLD_COUNTS_AT_LINK};
 use crate::diagnose::catalog::measured::port::FLAPS;
-use crate::diagnose::observe::counters::LEAST_FLAPS;
 use crate::diagnose::symptom::{Reading, Site, Symptom};
 use crate::diagnose::world::ethernet::{Node, Port, Source};
+use crate::model::counters::LEAST_FLAPS;
 use crate::model::incident::{Observation, Severity};
 use crate::wire::counter::Metric::{LinkChanges, LinkDowns};
 

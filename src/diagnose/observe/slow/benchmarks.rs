@@ -166,10 +166,10 @@ fn trials<'a>(runs: &[&Run<'a>]) -> Vec<Trial<'a>> {
     trials
 }
 
-pub fn symptoms<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
-    let (runs, mut symptoms) = (world.runs(), Vec::new());
+pub fn symptoms<'a>(world: &'a World<'a>, runs: &[Run<'a>]) -> Vec<Symptom<'a>> {
+    let mut symptoms = Vec::new();
     let mut by_test: BTreeMap<_, BTreeMap<Option<&str>, Vec<&Run<'a>>>> = BTreeMap::new();
-    for run in &runs {
+    for run in runs {
         let it = run.benchmark;
         if it.has_wrong_values {
             let reading = Reading::of(at(it, "Its check of the values failed".to_owned()));
@@ -187,10 +187,15 @@ pub fn symptoms<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
     }
     for by_device in by_test.into_values() {
         // A host's adapters may be of different rates, so like ones are compared where there are enough.
-        let (mut groups, few): (Vec<_>, Vec<_>) =
-            by_device.into_values().partition(|it| trials(it).len() >= LEAST_RUNS);
-        groups.push(few.concat());
-        for trials in groups.iter().map(|it| trials(it)).filter(|it| it.len() >= LEAST_RUNS) {
+        let mut few = Vec::new();
+        for runs in by_device.into_values() {
+            match trials(&runs) {
+                trials if trials.len() >= LEAST_RUNS => symptoms.extend(judge(world, &trials)),
+                _ => few.extend(runs),
+            }
+        }
+        let trials = trials(&few);
+        if trials.len() >= LEAST_RUNS {
             symptoms.extend(judge(world, &trials));
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnose::catalog::slow::{FELL_BACK, NO_GPU_DIRECT, OVER_TCP};
+use crate::diagnose::episode::job_output;
 use crate::diagnose::observe::endpoint;
 use crate::diagnose::record::Record;
 use crate::diagnose::symptom::{Reading, Site, Symptom};
@@ -25,7 +26,6 @@ struct Transports<'a> {
     indirect: Hosts<'a>,
 }
 
-/// A file with several hosts' lines is a job. Files of one host each are pooled by their folder.
 fn jobs<'a>(world: &'a World<'a>) -> impl Iterator<Item = Transports<'a>> {
     let mut jobs: BTreeMap<&str, Transports<'a>> = BTreeMap::new();
     let (log, mut originals) = (&world.evidence.log, BTreeMap::new());
@@ -42,9 +42,8 @@ fn jobs<'a>(world: &'a World<'a>) -> impl Iterator<Item = Transports<'a>> {
         let Some(host) = fact.host.as_deref().filter(|_| is_of_transport && !is_copy(input)) else {
             continue;
         };
-        let folder = input.rsplit_once('/').map_or("", |(folder, _)| folder);
-        let is_shared = world.facts.writers(input).nth(1).is_some();
-        let job = jobs.entry(if is_shared { input } else { folder }).or_default();
+        let job =
+            jobs.entry(job_output(input, world.facts.has_several_writers(input))).or_default();
         let hosts = match fact.claim {
             Claim::GpuDirect { is_on: true } => &mut job.direct,
             Claim::GpuDirect { is_on: false } => &mut job.indirect,
@@ -77,7 +76,7 @@ pub fn observe<'a>(world: &'a World<'a>, records: &[Record<'a>], symptoms: &mut 
         }
         // One host needs no network.
         let is_spread = job.sockets.len() > 1
-            || job.sockets.values().any(|it| world.facts.writers(it).nth(1).is_some());
+            || job.sockets.values().any(|it| world.facts.has_several_writers(it));
         if is_spread && job.sockets.values().any(|it| searched.contains(it)) {
             fell_back.extend(job.sockets.values().copied());
         } else if let Some(input) = job.sockets.values().next().filter(|_| is_spread) {
