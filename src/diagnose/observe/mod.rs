@@ -1,5 +1,6 @@
 //! Evidence of every kind into symptoms.
 
+mod adapter;
 mod alerts;
 mod counters;
 pub mod endpoint;

@@ -1,6 +1,8 @@
 //! Many requests in flight, with congestion control. Each ends in exactly one reply.
 
-use std::collections::VecDeque;
+mod batch;
+mod request;
+
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,13 +10,14 @@ use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::batch::{Batch, Open};
+pub use self::request::{Reply, Request};
 use super::destination::{Destination, Limits, MOST_OPEN};
 use super::partition::{Partitions, partitioned_lid};
 use super::{Arrival, Transport};
 use crate::wire::id::Lid;
-use crate::wire::mad::codes::{MadStatus, Method, MgmtClass};
+use crate::wire::mad::codes::Method;
 use crate::wire::mad::get::Get;
-use crate::wire::mad::packet::Mad;
 
 /// A request that has waited this many round trips, and this long, has left the links' buffers.
 /// It frees its slot in the window, but may still be in its destination's queue.
@@ -24,41 +27,6 @@ const LEAST_OVERDUE: Duration = Duration::from_millis(5);
 const MAX_OPEN: usize = 256;
 /// So many losses and no answer are more than a lossy link explains.
 const HOPELESS: u32 = 32;
-
-#[derive(Clone)]
-pub struct Request {
-    pub get: Get,
-    pub to: Destination,
-}
-
-/// How a request ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reply {
-    Answered(Box<Mad>),
-    Refused(MadStatus),
-    TimedOut,
-    Cancelled,
-}
-
-impl Reply {
-    pub fn data(&self) -> Option<&[u8]> {
-        if let Self::Answered(mad) = self { Some(mad.data()) } else { None }
-    }
-
-    /// Whether asking again may end otherwise.
-    pub fn is_worth_retrying(&self) -> bool {
-        matches!(self, Self::TimedOut) || matches!(self, Self::Refused(status) if status.is_busy())
-    }
-
-    pub fn describe(&self, class: MgmtClass) -> String {
-        match self {
-            Self::Answered(_) => "was answered".to_owned(),
-            Self::Refused(status) => format!("was refused with {}", status.describe(Some(class))),
-            Self::TimedOut => "timed out".to_owned(),
-            Self::Cancelled => "was cancelled".to_owned(),
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Pace {
@@ -92,77 +60,6 @@ pub struct Exchange<T> {
     /// The share of the window that is in use. Losses halve it, and answers restore it.
     openness: f64,
     limits: Limits,
-}
-
-/// A request that was sent, and has not ended.
-struct Open {
-    transaction: u32,
-    index: usize,
-    to: Destination,
-    sent: Duration,
-    /// Whether its destination has proved to be busy with an earlier request when it came.
-    /// If so, its timeout does not end it, as it may still be in the queue and delay the next.
-    was_crowded: bool,
-}
-
-/// The requests of one batch: unsent, held back by the limits, or open.
-struct Batch<'a> {
-    requests: &'a [Request],
-    /// The first that has been neither sent nor held back.
-    next: usize,
-    /// Those that wait for their destination, while requests to others go ahead.
-    held: Vec<(Destination, VecDeque<usize>)>,
-    open: Vec<Open>,
-}
-
-impl Batch<'_> {
-    fn hold(&mut self, index: usize) {
-        let to = self.requests[index].to;
-        match self.held.iter_mut().rfind(|(known, _)| *known == to) {
-            Some((_, queue)) => queue.push_back(index),
-            None => self.held.push((to, VecDeque::from([index]))),
-        }
-    }
-
-    /// The next request whose destination can take it.
-    fn pick(&mut self, limits: &Limits, is_flying: impl Fn(&Open) -> bool) -> Option<usize> {
-        let admits = |open: &[Open], to| {
-            let (mut there, mut flying) = (0, 0);
-            for request in open.iter().filter(|it| it.to == to) {
-                if request.was_crowded {
-                    return false;
-                }
-                there += 1;
-                flying += usize::from(is_flying(request));
-            }
-            there == 0 || limits.admits_another(to, there, flying)
-        };
-        if let Some(position) = self.held.iter().position(|(to, _)| admits(&self.open, *to)) {
-            let index = self.held[position].1.pop_front();
-            if self.held[position].1.is_empty() {
-                self.held.remove(position);
-            }
-            return index;
-        }
-        while let Some(request) = self.requests.get(self.next) {
-            let index = self.next;
-            self.next += 1;
-            if admits(&self.open, request.to) {
-                return Some(index);
-            }
-            self.hold(index);
-        }
-        None
-    }
-
-    fn position_of(&self, transaction: u32) -> Option<usize> {
-        self.open.iter().position(|it| it.transaction == transaction)
-    }
-
-    fn unsent(&self) -> impl Iterator<Item = usize> {
-        let held = self.held.iter().flat_map(|(_, queue)| queue).copied();
-        held.chain(self.next..self.requests.len())
-    }
 }
 
 impl<T: Transport> Exchange<T> {
@@ -263,7 +160,7 @@ impl<T: Transport> Exchange<T> {
         requests: &[Request],
         mut take: impl FnMut(usize, Reply),
     ) -> io::Result<()> {
-        let mut batch = Batch { requests, next: 0, held: Vec::new(), open: Vec::new() };
+        let mut batch = Batch::of(requests);
         loop {
             let (now, overdue, deadline) = (self.transport.now(), self.overdue(), self.deadline());
             let drained = deadline.max(self.pace.timeout * MOST_OPEN as u32);
