@@ -19,7 +19,7 @@ mod pair;
 mod pattern;
 mod prefilter;
 pub mod site;
-mod tool;
+pub mod tool;
 pub mod window;
 
 use std::cell::RefCell;

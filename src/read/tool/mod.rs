@@ -51,4 +51,5 @@ mod ufm;
 pub use self::counter_line::only_counts;
 pub use self::dispatch::{LEAD, Tools};
 pub use self::found::name_by_path;
+pub(crate) use self::parse::pattern;
 pub use self::recognise::{Sighting, ToolId, find_sightings, long_hints};

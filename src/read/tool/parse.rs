@@ -11,7 +11,7 @@ macro_rules! pattern {
         &*PATTERN
     }};
 }
-pub(super) use pattern;
+pub(crate) use pattern;
 
 pub fn lid(text: &str) -> Option<Lid> {
     number::parse(text).map(Lid).filter(|lid| lid.is_unicast())

@@ -1,30 +1,24 @@
 //! Stand-ins for addresses and GUIDs, which keep what a diagnosis needs of them.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::key::Key;
+use crate::read::tool::pattern;
 use crate::wire::mac::Mac;
 
 /// No address is longer. A run of digits and colons that is may hold several.
 const MAX_BYTES: usize = 64;
 const UNREADABLE: &str = "(an address)";
 
-static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = concat!(
-        r"(?i-u)(?<bytes>(?:[0-9a-f]{2,3}:){5,}[0-9a-f]{2,3}\b)",
-        r"|(?<dotted>\b[0-9a-f]{4}\.[0-9a-f]{4}\.[0-9a-f]{4}\b)",
-        r"|(?<v4>(?:[0-9]{1,3}\.){3}[0-9]{1,3})",
-        r"|(?<guid>\b(?:0x|[SN])?[0-9a-f]{13,16}\b|0x[0-9a-f]{32}\b|\b[0-9a-f]{32}\b)",
-    );
-    Regex::new(pattern).expect("a valid pattern")
-});
-static GROUPS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,}(?:\.[0-9]|[g-z_])?")
-        .expect("a valid pattern")
-});
+const ADDRESS: &str = concat!(
+    r"(?i-u)(?<bytes>(?:[0-9a-f]{2,3}:){5,}[0-9a-f]{2,3}\b)",
+    r"|(?<dotted>\b[0-9a-f]{4}\.[0-9a-f]{4}\.[0-9a-f]{4}\b)",
+    r"|(?<v4>(?:[0-9]{1,3}\.){3}[0-9]{1,3})",
+    r"|(?<guid>\b(?:0x|[SN])?[0-9a-f]{13,16}\b|0x[0-9a-f]{32}\b|\b[0-9a-f]{32}\b)",
+);
+const GROUPS: &str = r"(?i-u)[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,}(?:\.[0-9]|[g-z_])?";
 
 impl Key {
     /// It is in 240.0.0.0/4, which nobody uses.
@@ -131,8 +125,8 @@ impl Key {
     }
 
     pub fn without_addresses(&self, text: &str) -> String {
-        let text = GROUPS.replace_all(text, |it: &Captures<'_>| self.groups(&it[0]));
-        let replaced = ADDRESS.replace_all(&text, |it: &Captures<'_>| match () {
+        let text = pattern!(GROUPS).replace_all(text, |it: &Captures<'_>| self.groups(&it[0]));
+        let replaced = pattern!(ADDRESS).replace_all(&text, |it: &Captures<'_>| match () {
             () if it.name("v4").is_some() => {
                 it[0].parse().map_or(it[0].to_owned(), |it| self.ipv4(it).to_string())
             }

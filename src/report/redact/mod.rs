@@ -7,9 +7,8 @@ mod known;
 mod names;
 
 use std::io::{self, BufRead, Write};
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use serde_json::Value;
 
 use self::key::Key;
@@ -17,6 +16,7 @@ pub use self::known::Known;
 use self::names::Names;
 use super::Report;
 use crate::model::incident::Suspect;
+use crate::read::tool::pattern;
 
 /// The members of JSON that hold one of ibwhy's own words, which a host may be called too.
 #[rustfmt::skip]
@@ -25,14 +25,10 @@ const OWN_WORDS: [&str; 18] = [
     "fact", "family", "link_layer", "state", "side", "outcome", "trust", "id",
 ];
 
-static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?s)<style>.*?</style>|<[^>]*>|(?<text>[^<]+)"#).expect("a valid pattern")
-});
-static TITLE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?<name> (?:title|aria-label|alt)=")(?<text>[^"]*)"#).expect("a valid pattern")
-});
+const MARKUP: &str = r"(?s)<style>.*?</style>|<[^>]*>|(?<text>[^<]+)";
+const TITLE: &str = r#"(?<name> (?:title|aria-label|alt)=")(?<text>[^"]*)"#;
 /// What is left of a name that was cut off could not be told for one.
-static CUT_OFF: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\S+…").expect("a valid pattern"));
+const CUT_OFF: &str = r"\S+…";
 
 #[derive(Clone, Copy)]
 pub enum Syntax {
@@ -75,7 +71,7 @@ impl Redactor {
     }
 
     fn text(&self, text: &str) -> String {
-        let text = self.names.without_names(&self.key, &CUT_OFF.replace_all(text, "…"));
+        let text = self.names.without_names(&self.key, &pattern!(CUT_OFF).replace_all(text, "…"));
         self.key.without_addresses(&text)
     }
 
@@ -102,14 +98,15 @@ impl Redactor {
                 entities.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to));
             maud::html! { (self.text(&plain)) }.into_string()
         };
-        let replaced = MARKUP.replace_all(page, |it: &Captures<'_>| match it.name("text") {
-            Some(text) => escaped(text.as_str()),
-            None => TITLE
-                .replace_all(&it[0], |it: &Captures<'_>| {
-                    it["name"].to_owned() + &escaped(&it["text"])
-                })
-                .into_owned(),
-        });
+        let replaced =
+            pattern!(MARKUP).replace_all(page, |it: &Captures<'_>| match it.name("text") {
+                Some(text) => escaped(text.as_str()),
+                None => pattern!(TITLE)
+                    .replace_all(&it[0], |it: &Captures<'_>| {
+                        it["name"].to_owned() + &escaped(&it["text"])
+                    })
+                    .into_owned(),
+            });
         replaced.into_owned()
     }
 

@@ -1,14 +1,12 @@
 //! Stand-ins for names: those that the evidence gives, and what has the shape of one.
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
 use aho_corasick::{AhoCorasick, MatchKind};
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::key::{Key, starts_with_stand_in};
 use super::known::Known;
 use crate::model::host::short;
+use crate::read::tool::pattern;
 use crate::read::{hostlist, node_name};
 use crate::wire::adapter::DeviceName;
 use crate::wire::interface::InterfaceKind;
@@ -21,27 +19,21 @@ const TECHNICAL: &str = "mlx hfi psm ipv cuda rocm python gcc sha md crc utf flo
     vlan tcp ucx libfabric roce rocev log pg uverbs umad issm nvme nfs smb el ofed rhel v c d ko2iblnd \
     o2ib hca connectx cx mt mqm msb gpu cpu numa core xid i2c ssh base dma opx e p u l s t";
 
-static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = concat!(
-        r#"(?<url>://[^\s"'<>)\]]+)"#,
-        r#"|(?<lead>^|[\s"'=(\[,])(?<path>(?:~[\w-]*|\.\.?)?/[\w.+@%=~-]+(?:/[\w.+@%=~-]*)*)"#,
-        r"|(?<user>[A-Za-z_][\w.-]*)@(?<at>[A-Za-z][A-Za-z0-9-]*)",
-        r"|MF0;(?<switch>[\w.-]+)|(?<described>[\w.-]+) HCA-",
-        r"|(?<domain>\b[\w-]+(?:\.[\w-]+)*\.(?:com|net|org|edu|gov|mil|io|ai|cloud|corp|lan|local|localdomain|internal|cluster)\b(?:\.[a-z]{2}\b)?",
-        r"|\b[\w-]+(?:\.[\w-]+)+\.(?:at|au|be|br|ca|ch|cn|cz|de|dk|es|eu|fi|fr|il|in|it|jp|kr|nl|no|pl|ru|se|sg|tw|uk|us)\b)",
-    );
-    Regex::new(pattern).expect("a valid pattern")
-});
-static LIST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[A-Za-z][\w.-]*(?:\[[0-9]+[0-9,/-]*\][\w.-]*)+").expect("a valid pattern")
-});
-static NUMBERED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\b[A-Za-z][A-Za-z0-9-]*[0-9][a-z]?\b").expect("a valid pattern"));
+const SHAPES: &str = concat!(
+    r#"(?<url>://[^\s"'<>)\]]+)"#,
+    r#"|(?<lead>^|[\s"'=(\[,])(?<path>(?:~[\w-]*|\.\.?)?/[\w.+@%=~-]+(?:/[\w.+@%=~-]*)*)"#,
+    r"|(?<user>[A-Za-z_][\w.-]*)@(?<at>[A-Za-z][A-Za-z0-9-]*)",
+    r"|MF0;(?<switch>[\w.-]+)|(?<described>[\w.-]+) HCA-",
+    r"|(?<domain>\b[\w-]+(?:\.[\w-]+)*\.(?:com|net|org|edu|gov|mil|io|ai|cloud|corp|lan|local|localdomain|internal|cluster)\b(?:\.[a-z]{2}\b)?",
+    r"|\b[\w-]+(?:\.[\w-]+)+\.(?:at|au|be|br|ca|ch|cn|cz|de|dk|es|eu|fi|fr|il|in|it|jp|kr|nl|no|pl|ru|se|sg|tw|uk|us)\b)",
+);
+const LIST: &str = r"[A-Za-z][\w.-]*(?:\[[0-9]+[0-9,/-]*\][\w.-]*)+";
+const NUMBERED: &str = r"\b[A-Za-z][A-Za-z0-9-]*[0-9][a-z]?\b";
 
 pub struct Names {
     finder: AhoCorasick,
+    /// Each name with its kind, sorted, as the finder numbers them.
     known: Vec<(String, &'static str)>,
-    kinds: BTreeMap<String, &'static str>,
 }
 
 /// Whether a word that nothing calls a host may yet be one. A GPU has one digit, and a host more.
@@ -66,16 +58,21 @@ fn is_of_system(path: &str) -> bool {
 
 impl Names {
     pub fn of(Known(kinds): Known) -> Self {
-        let known: Vec<_> = kinds.clone().into_iter().collect();
+        let known = Vec::from_iter(kinds);
         let mut builder = AhoCorasick::builder();
         let finder = builder.ascii_case_insensitive(true).match_kind(MatchKind::Standard);
         let finder = finder.build(known.iter().map(|(name, _)| name)).expect("evidence is bounded");
-        Self { finder, known, kinds }
+        Self { finder, known }
+    }
+
+    fn is_known(&self, name: &str) -> bool {
+        let name = name.to_ascii_lowercase();
+        self.known.binary_search_by(|(known, _)| known.cmp(&name)).is_ok()
     }
 
     /// `mlx5_[0-3]` and `sshd[4711]` stay as they are.
     fn without_lists(&self, key: &Key, text: &str) -> String {
-        let replaced = LIST.replace_all(text, |it: &Captures<'_>| {
+        let replaced = pattern!(LIST).replace_all(text, |it: &Captures<'_>| {
             let list = it[0].trim_end_matches(['.', '-']);
             let first = list.split(['[', ']']).enumerate().map(|(index, piece)| {
                 if index % 2 == 0 {
@@ -86,8 +83,8 @@ impl Names {
             });
             let first = String::from_iter(first);
             let first = first.split('.').next().unwrap_or_default();
-            let is_known = self.kinds.contains_key(&first.to_ascii_lowercase());
-            let is_of_hosts = is_known || list.contains([',', '-']) && may_be_host(first);
+            let is_of_hosts =
+                self.is_known(first) || list.contains([',', '-']) && may_be_host(first);
             if !is_of_hosts {
                 return it[0].to_owned();
             }
@@ -135,7 +132,7 @@ impl Names {
         let host = |name: &str| {
             if starts_with_stand_in(name) { name.to_owned() } else { key.word("node", short(name)) }
         };
-        let replaced = SHAPES.replace_all(text, |it: &Captures<'_>| {
+        let replaced = pattern!(SHAPES).replace_all(text, |it: &Captures<'_>| {
             let group = |name| it.name(name).map(|it| it.as_str());
             if let Some(url) = group("url") {
                 format!("://{}", key.word("url", url))
@@ -162,7 +159,7 @@ impl Names {
         let text = self.without_known(key, text, |kind| kind != "node" && kind != "domain");
         let text = Self::without_shapes(key, &self.without_lists(key, &text));
         let text = self.without_known(key, &text, |kind| kind == "node" || kind == "domain");
-        let replaced = NUMBERED.replace_all(&text, |it: &Captures<'_>| {
+        let replaced = pattern!(NUMBERED).replace_all(&text, |it: &Captures<'_>| {
             // An IPoIB name is its host's with an affix.
             let is_done = starts_with_stand_in(&it[0]);
             if !is_done && may_be_host(&it[0]) {

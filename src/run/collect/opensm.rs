@@ -3,21 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use crate::model::evidence::Problem;
+use crate::read::tool::pattern;
 
 const DUMPS: [&str; 2] = ["opensm-subnet.lst", "opensm-lfts.dump"];
 
 /// Debian runs an OpenSM for each port, which writes `opensm.GUID.log`. A rotation has a number or
 /// a date, and may be compressed.
-static LOG: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"^(?<log>opensm.*?\.log)(?<rotation>[-._][0-9].*|(\.(old|gz|xz|zst|bz2|zip))+)?$";
-    Regex::new(pattern).expect("a valid pattern")
-});
+const LOG: &str =
+    r"^(?<log>opensm.*?\.log)(?<rotation>[-._][0-9].*|(\.(old|gz|xz|zst|bz2|zip))+)?$";
 
 #[derive(Default)]
 pub struct Found {
@@ -41,7 +36,7 @@ pub fn list(folder: &Path, problems: &mut Vec<Problem>) -> Found {
             }
         };
         let (name, path) = (entry.file_name().to_string_lossy(), entry.path().to_owned());
-        let log = LOG.captures(&name);
+        let log = pattern!(LOG).captures(&name);
         if log.is_none() && !DUMPS.contains(&&*name) {
             continue;
         }
