@@ -35,6 +35,7 @@ pub const TRIGGER: Trigger = Trigger {
         "state:\t\t 3:",
         "state:\t\t 4:",
     ],
+    ..Trigger::PLAIN
 };
 const MAX_GIDS: usize = 1024;
 

@@ -27,14 +27,11 @@ use crate::read::line::{self, count_lines};
 pub const LEAD: usize = 1536;
 /// After so many lines that are not its own, a tool's output is over. No lead holds as many.
 const MAX_FOREIGN_LINES: usize = 2000;
-/// Ethernet's hints are plain words with no trigger, so its layout must begin within so many lines.
-const LINES_TO_BEGIN: usize = 16;
 
 /// The readers of one tool. `pdsh` and launchers mix the lines of several runs, and label each.
 struct Readers {
+    trigger: Trigger,
     start: Start,
-    /// Whether one reader takes the lines of every label.
-    is_shared: bool,
     by_label: BTreeMap<Name, Box<dyn Tool>>,
     /// The labels whose readers have read a line since they last paused.
     active: BTreeSet<Name>,
@@ -52,10 +49,10 @@ impl Readers {
         };
         if reader.line(line, found).is_none() {
             // A command or a document's start may matter to the lines after it.
-            if let Some(reader) = new.filter(|_| self.is_shared) {
+            if let Some(reader) = new.filter(|_| self.trigger.is_shared) {
                 self.by_label.insert(label.into(), reader);
             }
-            if self.is_shared && self.active.is_empty() {
+            if self.trigger.is_shared && self.active.is_empty() {
                 self.active.insert(label.into());
             }
             self.patience -= 1;
@@ -99,6 +96,8 @@ impl Readers {
 pub struct Tools<'a> {
     found: Found<'a>,
     tools: [Readers; TOOLS.len()],
+    /// The indices of those with long listings. Lists of counters are the surer, and go first.
+    continuing: Vec<usize>,
     speaker: Speaker,
     /// What `date` last printed under each label.
     times: BTreeMap<Name, Stamp>,
@@ -109,8 +108,8 @@ pub struct Tools<'a> {
 impl<'a> Tools<'a> {
     pub fn new(evidence: &'a mut Evidence) -> Self {
         let readers = |(trigger, start): (Trigger, _)| Readers {
+            trigger,
             start,
-            is_shared: ToolId::of(&trigger) == Some(ToolId::ETHERNET),
             by_label: BTreeMap::new(),
             active: BTreeSet::new(),
             patience: 0,
@@ -118,6 +117,10 @@ impl<'a> Tools<'a> {
         Self {
             found: Found::new(evidence),
             tools: TOOLS.map(readers),
+            continuing: (0..TOOLS.len())
+                .rev()
+                .filter(|it| TOOLS[*it].0.has_long_listings)
+                .collect(),
             speaker: Speaker::default(),
             times: BTreeMap::new(),
             named: None,
@@ -175,12 +178,12 @@ impl<'a> Tools<'a> {
                 return hidden;
             }
             while let Some(next) = sightings.get(woken).filter(|it| it.start <= offset + LEAD) {
-                let patience = &mut self.tools[next.tool.index()].patience;
+                let Readers { trigger, patience, .. } = &mut self.tools[next.tool.index()];
                 let lead =
                     || memchr2_iter(b'\r', b'\n', &text[offset..next.start.max(offset)]).count();
-                *patience = match next.tool {
-                    ToolId::ETHERNET => (lead() + LINES_TO_BEGIN).max(*patience),
-                    _ => MAX_FOREIGN_LINES,
+                *patience = match trigger.lines_to_begin {
+                    Some(lines) => (lead() + lines).max(*patience),
+                    None => MAX_FOREIGN_LINES,
                 };
                 woken += 1;
             }
@@ -202,11 +205,8 @@ impl<'a> Tools<'a> {
     fn line(&mut self, raw: &line::Line<'_>, number: u64, sightings: &[Sighting]) -> bool {
         let is_mine = |tool: ToolId| sightings.iter().any(|it| it.tool == tool);
         let whole = raw.bytes().to_str_lossy();
-        for tool in [ToolId::STATISTICS, ToolId::ETHERNET]
-            .into_iter()
-            .filter(|_| !is_mine(ToolId::OWN_REPORT))
-        {
-            if self.tools[tool.index()].continues(&whole, number, &mut self.found) {
+        for index in self.continuing.iter().filter(|_| !is_mine(ToolId::OWN_REPORT)) {
+            if self.tools[*index].continues(&whole, number, &mut self.found) {
                 return false;
             }
         }
@@ -219,7 +219,7 @@ impl<'a> Tools<'a> {
             self.tools.iter_mut().for_each(Readers::pause);
         }
         if self.speaker.has_guess() && label.is_none() {
-            self.tools[ToolId::ETHERNET.index()].pause();
+            self.tools.iter_mut().filter(|it| it.trigger.proves_headings).for_each(Readers::pause);
         }
         let told = if text.is_empty() { carrier.time } else { date(text) };
         if let Some(time) = told.filter(|_| self.times.len() < MAX_LISTINGS) {
@@ -238,19 +238,22 @@ impl<'a> Tools<'a> {
         };
         for (index, tool) in self.tools.iter_mut().enumerate().filter(|(_, it)| it.patience > 0) {
             line.is_sighted = sightings.iter().any(|it| it.tool.index() == index);
-            if index == ToolId::ETHERNET.index() {
-                if tool.read("", &line, &mut self.found) {
-                    self.speaker.accept_guess();
-                    return false;
-                }
-            } else if index != ToolId::OWN_REPORT.index() {
-                if tool.read(line.label, &line, &mut self.found) && line.is_sighted {
-                    self.found.recognise(InputFormat::Tool);
-                }
             // A report quotes labelled lines, so one reader takes those of every label.
-            } else if tool.read("", &line, &mut self.found) {
+            let is_report = index == ToolId::OWN_REPORT.index();
+            let label = if is_report || tool.trigger.is_shared { "" } else { line.label };
+            if !tool.read(label, &line, &mut self.found) {
+                continue;
+            }
+            if is_report {
                 self.found.recognise(InputFormat::Report);
                 return true;
+            }
+            if tool.trigger.proves_headings {
+                self.speaker.accept_guess();
+                return false;
+            }
+            if line.is_sighted {
+                self.found.recognise(InputFormat::Tool);
             }
         }
         false

@@ -12,6 +12,7 @@ use crate::wire::interface;
 pub const TRIGGER: Trigger = Trigger {
     pattern: r#""\s*:\s*"[^"]+"\s*-[->]\s*"[^"]+"\s*:\s*""#,
     hints: &["\" --", "\"  --", "\"   --", "\"    --", "\"--\"", "\"\t--", "\" -> \""],
+    ..Trigger::PLAIN
 };
 
 #[derive(Default)]

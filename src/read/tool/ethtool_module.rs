@@ -32,6 +32,7 @@ pub const TRIGGER: Trigger = Trigger {
         "\"identifier_description\"",
         "\"vendor_sn\"",
     ],
+    ..Trigger::PLAIN
 };
 
 /// mlxlink has these keys. Its `Identifier` has no code.

@@ -20,6 +20,7 @@ use crate::wire::id::{Guid, Lid};
 pub const TRIGGER: Trigger = Trigger {
     pattern: r"(Groups|LFT) Definition:|File version: ?[0-9]",
     hints: &["groups definition:", "lft definition:", "file version:"],
+    ..Trigger::PLAIN
 };
 
 /// One of these takes as much memory as so many plain forwarding tables.

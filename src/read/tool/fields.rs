@@ -24,6 +24,7 @@ pub const TRIGGER: Trigger = Trigger {
         "errors:....",
         "discards:....",
     ],
+    ..Trigger::PLAIN
 };
 
 #[derive(Default)]

@@ -9,7 +9,8 @@ use crate::model::fabric::{Fabric, NodeKind};
 use crate::read::cursor::Cursor;
 use crate::wire::id::{Guid, Lid};
 
-pub const TRIGGER: Trigger = Trigger { pattern: r"Unicast lids \[", hints: &["unicast lids ["] };
+pub const TRIGGER: Trigger =
+    Trigger { pattern: r"Unicast lids \[", hints: &["unicast lids ["], ..Trigger::PLAIN };
 
 /// A table takes up to 48 KiB, however few lines gave it.
 pub const MAX_TABLES: usize = 8192;

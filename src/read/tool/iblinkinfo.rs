@@ -11,7 +11,8 @@ use crate::model::fabric::{Fabric, NodeKind, PortId, PortState};
 use crate::wire::id::{Guid, Lid};
 use crate::wire::rate::{Rate, Speed};
 
-pub const TRIGGER: Trigger = Trigger { pattern: r"\d\[ *\d*\] ==\(", hints: &["==("] };
+pub const TRIGGER: Trigger =
+    Trigger { pattern: r"\d\[ *\d*\] ==\(", hints: &["==("], ..Trigger::PLAIN };
 
 #[derive(Default)]
 pub struct Reader {

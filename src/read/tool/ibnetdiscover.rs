@@ -17,6 +17,7 @@ use crate::wire::id::Guid;
 pub const TRIGGER: Trigger = Trigger {
     pattern: r#"(Switch|Ca|Rt)\s*\d+\s*"[SHR]-\w+"|# Topology file: generated on "#,
     hints: &["\"S-", "\"H-", "# topology file"],
+    ..Trigger::PLAIN
 };
 
 #[derive(Default)]

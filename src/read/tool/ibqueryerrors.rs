@@ -20,6 +20,7 @@ pub const TRIGGER: Trigger = Trigger {
         "[locallinkint",
         "[excessivebuf",
     ],
+    ..Trigger::PLAIN
 };
 
 #[derive(Default)]

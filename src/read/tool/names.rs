@@ -15,10 +15,12 @@ use crate::read::cursor::{is_name_byte, name};
 pub const NODE_TRIGGER: Trigger = Trigger {
     pattern: r#"^[> \t]*0x[0-9a-fA-F]{1,16}[ \t]+"[^"\r\n]*"[ \t]*(#.*)?$"#,
     hints: &["  0x", "> 0x", "\t0x", "\n0x", "\r0x"],
+    ..Trigger::PLAIN
 };
 pub const HOSTS_TRIGGER: Trigger = Trigger {
     pattern: r"cat /etc/hosts\s*$|\b127\.0\.0\.1\s+localhost\b",
     hints: &["cat /etc/hosts", "127.0.0.1 l", "127.0.0.1\tl", "127.0.0.1  ", "127.0.0.1\t\t"],
+    ..Trigger::PLAIN
 };
 const MAX_NAMES: usize = 4 * MAX_NODES;
 

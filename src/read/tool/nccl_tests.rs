@@ -10,6 +10,7 @@ use crate::model::host::is_default_name;
 pub const TRIGGER: Trigger = Trigger {
     pattern: r"# nThreads?:? [0-9]+ nGpus",
     hints: &["# nthread 1", "# nthread 2", "# nthread 4", "# nthread 8", "# nthreads:"],
+    ..Trigger::PLAIN
 };
 
 /// A run on more hosts tells nothing of any one.

@@ -12,6 +12,7 @@ use crate::wire::adapter::{DeviceName, LinkLayer};
 pub const TRIGGER: Trigger = Trigger {
     pattern: r"\w:\d+ +PortGU?ID:0x|PortState: {5}[A-Z]|Link Quality: [0-5] \(",
     hints: &["portgid:0xf", "portgid:0x0", "portguid:0x", "portstate:     ", "link quality: "],
+    ..Trigger::PLAIN
 };
 /// From 1 to 5. opa-ff's `opamon.conf` reports a link below this.
 const LEAST_QUALITY: u8 = 4;

@@ -30,6 +30,7 @@ pub const TRIGGER: Trigger = Trigger {
         "\"schema\": 1,",
         "style-src 'unsafe-inline'\"><title>",
     ],
+    ..Trigger::PLAIN
 };
 
 /// As ibwhy writes it, and as Python writes it again.

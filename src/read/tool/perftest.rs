@@ -16,6 +16,7 @@ use crate::wire::id::Lid;
 pub const TRIGGER: Trigger = Trigger {
     pattern: r"Dual-port +: O|#bytes +#iterations",
     hints: &["dual-port       :", "dual-port : o", "#iterations"],
+    ..Trigger::PLAIN
 };
 
 /// Older releases call the same unit MB.

@@ -10,6 +10,7 @@ use crate::model::fabric::{Fabric, PortId};
 pub const TRIGGER: Trigger = Trigger {
     pattern: r"(CA|SW|RT) +\d+ +\d+ 0x[0-9a-f]{16} |; 0 -> new (Channel Adapter|Switch) \{",
     hints: &["CA ", "SW ", "; 0 -> new "],
+    ..Trigger::PLAIN
 };
 
 #[derive(Default)]

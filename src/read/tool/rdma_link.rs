@@ -14,6 +14,7 @@ use crate::wire::id::Lid;
 pub const TRIGGER: Trigger = Trigger {
     pattern: r#"/\d+:? .*state [A-Z_]+ physical_state [A-Z]|"physical_state": ?"[A-Z_]+""#,
     hints: &["physical_state"],
+    ..Trigger::PLAIN
 };
 /// More than an object of `rdma -d -j -p link` has.
 const MAX_OBJECT_BYTES: usize = 4096;

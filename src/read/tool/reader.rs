@@ -10,6 +10,27 @@ pub struct Trigger {
     /// Such a line holds one of these. One of `WINDOW` bytes or more is in lower case, and is found
     /// together with the dialects' texts. A shorter one is looked for only in lines with a quote.
     pub hints: &'static [&'static str],
+    /// Where a sighting proves little: within so many lines after it the output must begin.
+    pub lines_to_begin: Option<usize>,
+    /// Whether one reader takes the lines of every label, and is kept though a line is not its own.
+    pub is_shared: bool,
+    /// Whether its reader has [`Tool::continues`].
+    pub has_long_listings: bool,
+    /// Whether its output may follow a line that only seems to name a host. Such a line pauses its
+    /// reader. A line that it then takes proves the name, and goes to no other reader.
+    pub proves_headings: bool,
+}
+
+impl Trigger {
+    /// What holds for most tools.
+    pub const PLAIN: Self = Self {
+        pattern: "",
+        hints: &[],
+        lines_to_begin: None,
+        is_shared: false,
+        has_long_listings: false,
+        proves_headings: false,
+    };
 }
 
 /// Reads one tool's output, a line at a time. Lines with different labels go to different readers.

@@ -87,11 +87,10 @@ impl ToolId {
 
     fn has_trigger_in(self, line: &[u8]) -> bool {
         static PATTERNS: [OnceLock<Regex>; TOOLS.len()] = [const { OnceLock::new() }; _];
-        let compile = || {
-            let trigger = RegexBuilder::new(TOOLS[self.index()].0.pattern).unicode(false).build();
-            trigger.expect("a valid pattern")
-        };
-        self == Self::ETHERNET || PATTERNS[self.index()].get_or_init(compile).is_match(line)
+        let pattern = TOOLS[self.index()].0.pattern;
+        let compile =
+            || RegexBuilder::new(pattern).unicode(false).build().expect("a valid pattern");
+        pattern.is_empty() || PATTERNS[self.index()].get_or_init(compile).is_match(line)
     }
 }
 

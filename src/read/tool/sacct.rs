@@ -49,6 +49,7 @@ pub const TRIGGER: Trigger = Trigger {
         "|state|star",
         "|state|elap",
     ],
+    ..Trigger::PLAIN
 };
 
 /// Over all rows under one heading. Later jobs are kept without their nodes.

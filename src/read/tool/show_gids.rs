@@ -8,8 +8,11 @@ use super::reader::{Tool, Trigger};
 use crate::model::host::Gid;
 use crate::wire::adapter::LinkLayer;
 
-pub const TRIGGER: Trigger =
-    Trigger { pattern: r"\s\d+\s+\d+\s+[0-9a-f:]{39}\s", hints: &[":0000:0000:"] };
+pub const TRIGGER: Trigger = Trigger {
+    pattern: r"\s\d+\s+\d+\s+[0-9a-f:]{39}\s",
+    hints: &[":0000:0000:"],
+    ..Trigger::PLAIN
+};
 
 #[derive(Default)]
 pub struct Reader {

@@ -19,6 +19,8 @@ use crate::wire::counter::{Counter, Spelling};
 pub const TRIGGER: Trigger = Trigger {
     pattern: r"link [\w.-]+/\d+ +\w+ \d|NIC statistics:|\b[A-Z][\w,]+:? +\d[\d.]*[KMG]?\s*$|\w_\w+(\.nic|\x22)?[: ]\s*\d+,?\s*$",
     hints: &["nic statistics:"],
+    has_long_listings: true,
+    ..Trigger::PLAIN
 };
 
 const MAX_UNKNOWN: usize = 4096;

@@ -18,6 +18,7 @@ use crate::wire::counter::Counter;
 pub const TRIGGER: Trigger = Trigger {
     pattern: r#""ifname": ?"[\w.-]+",( ?"port": ?\d+, ?"\w+_\w+": ?\d|\s*$)"#,
     hints: &["\"ifname\": \"", "[{\"ifname\":"],
+    ..Trigger::PLAIN
 };
 
 #[derive(Default)]

@@ -12,7 +12,8 @@ use crate::model::host::Host;
 use crate::model::stored::{Entry, Stored, VERSION};
 use crate::read::carrier::own;
 
-pub const TRIGGER: Trigger = Trigger { pattern: r#""ibwhy": ?"?\d"#, hints: &["why\""] };
+pub const TRIGGER: Trigger =
+    Trigger { pattern: r#""ibwhy": ?"?\d"#, hints: &["why\""], ..Trigger::PLAIN };
 const REWRITTEN: &str = "ibwhy's lines were changed; it reads one whole JSON object on each line, \
     with its values as they were written (for an array: jq -c '.[]')";
 

@@ -7,8 +7,11 @@ use super::parse::{group, lid, parsed, pattern};
 use super::reader::{Tool, Trigger};
 use crate::model::fabric::{Fabric, PortState};
 
-pub const TRIGGER: Trigger =
-    Trigger { pattern: r"\{ [A-Za-z-]+ Ports:[0-9A-Fa-f]+ SystemGUID:", hints: &[" systemguid:"] };
+pub const TRIGGER: Trigger = Trigger {
+    pattern: r"\{ [A-Za-z-]+ Ports:[0-9A-Fa-f]+ SystemGUID:",
+    hints: &[" systemguid:"],
+    ..Trigger::PLAIN
+};
 
 #[derive(Default)]
 pub struct Reader {

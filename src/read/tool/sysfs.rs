@@ -21,6 +21,7 @@ pub const TRIGGER: Trigger = Trigger {
         "/ports/1/state",
         "/ports/2/state",
     ],
+    ..Trigger::PLAIN
 };
 
 #[derive(Default)]

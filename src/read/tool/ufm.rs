@@ -18,6 +18,7 @@ use crate::read::cursor::Cursor;
 pub const TRIGGER: Trigger = Trigger {
     pattern: r#"(?i)\b(node|port)_guid"? ?[,;\t].*\bport_num(ber)?\b|\bport_num(ber)?"? ?[,;\t].*\bnode_guid\b"#,
     hints: &["port_number", "source_id,tag", "port_guid,port_num", "node_guid,port_num"],
+    ..Trigger::PLAIN
 };
 /// No adapter has more ports, with planes too.
 const MOST_ADAPTER_PORTS: u8 = 8;

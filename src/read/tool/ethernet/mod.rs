@@ -34,8 +34,14 @@ use crate::read::carrier::mail;
 use crate::read::line;
 use crate::wire::interface::InterfaceKind;
 
-/// Any line that holds one of the [`hints`].
-pub const TRIGGER: Trigger = Trigger { pattern: "", hints: &[] };
+/// Any line that holds one of the [`hints`], which are plain words.
+pub const TRIGGER: Trigger = Trigger {
+    lines_to_begin: Some(16),
+    is_shared: true,
+    has_long_listings: true,
+    proves_headings: true,
+    ..Trigger::PLAIN
+};
 
 /// One reader takes the lines of every label, as many of its own lines only look labelled.
 #[derive(Default)]

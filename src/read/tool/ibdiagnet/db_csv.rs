@@ -28,6 +28,7 @@ pub const TRIGGER: Trigger = Trigger {
         "start_errors_",
         "start_warnings_",
     ],
+    ..Trigger::PLAIN
 };
 
 struct Open {

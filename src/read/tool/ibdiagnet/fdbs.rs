@@ -9,8 +9,11 @@ use crate::read::tool::parse::pattern;
 use crate::read::tool::reader::{Tool, Trigger};
 use crate::wire::id::{Guid, Lid};
 
-pub const TRIGGER: Trigger =
-    Trigger { pattern: r"LID +: Port : Hops : Optimal", hints: &["hops : optimal"] };
+pub const TRIGGER: Trigger = Trigger {
+    pattern: r"LID +: Port : Hops : Optimal",
+    hints: &["hops : optimal"],
+    ..Trigger::PLAIN
+};
 
 #[derive(Default)]
 pub struct Reader {

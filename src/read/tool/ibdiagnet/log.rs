@@ -37,6 +37,7 @@ pub const TRIGGER: Trigger = Trigger {
         "discovering ...",
         "warnings   errors",
     ],
+    ..Trigger::PLAIN
 };
 /// A run's first known line comes within so many errors and warnings.
 const MAX_UNCLAIMED: usize = 64;

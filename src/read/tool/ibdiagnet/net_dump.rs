@@ -19,7 +19,7 @@ use crate::wire::id::{self, Guid};
 use crate::wire::rate::Rate;
 
 pub const TRIGGER: Trigger =
-    Trigger { pattern: r"IB# *: Sta.*Neighbor Guid", hints: &["neighbor guid"] };
+    Trigger { pattern: r"IB# *: Sta.*Neighbor Guid", hints: &["neighbor guid"], ..Trigger::PLAIN };
 
 /// A link's far end, which goes by its label.
 struct Neighbour {

@@ -16,7 +16,7 @@ use crate::read::tool::table::{Cells, Table, quality};
 use crate::wire::id::Lid;
 
 pub const TRIGGER: Trigger =
-    Trigger { pattern: r"Ty *:.*#IB *:.*Conn LID", hints: &["conn lid (#)"] };
+    Trigger { pattern: r"Ty *:.*#IB *:.*Conn LID", hints: &["conn lid (#)"], ..Trigger::PLAIN };
 
 #[derive(Default)]
 pub struct Reader {

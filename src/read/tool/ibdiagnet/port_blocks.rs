@@ -16,6 +16,7 @@ use crate::read::tool::table::{Column, count, quality};
 pub const TRIGGER: Trigger = Trigger {
     pattern: r"Port=\d+ Lid=0x[0-9a-f]+ GUID=0x[0-9a-f]+ .*Port Name=",
     hints: &[" port name="],
+    ..Trigger::PLAIN
 };
 /// More than a block has lines.
 const MAX_KEYS: usize = 1024;

@@ -45,6 +45,7 @@ pub const TRIGGER: Trigger = Trigger {
         "voltage [mv]",
         " [per lane]",
     ],
+    ..Trigger::PLAIN
 };
 
 #[derive(Default)]
