@@ -1,7 +1,7 @@
 //! Counters in words, and in order of badness.
 
 use crate::model::counters::Count;
-use crate::wire::number::grouped;
+use crate::wire::number::{duration, frequency, grouped};
 
 /// Orders counts by how bad they are. The first field that differs decides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +42,10 @@ pub fn in_words(
 ) -> String {
     let value = grouped(value);
     let rate = |rise: u64| match seconds.filter(|seconds| *seconds > 0.0) {
-        Some(seconds) => format!(" in {seconds:.0} s ({:.2} a second)", rise as f64 / seconds),
+        Some(seconds) => match frequency(rise, seconds) {
+            Some(rate) => format!(" in {} ({rate})", duration(seconds)),
+            None => format!(" in {}", duration(seconds)),
+        },
         None => String::new(),
     };
     match rise {

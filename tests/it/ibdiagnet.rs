@@ -252,7 +252,7 @@ fn two_runs_show_what_rose_between_them() {
     let later = changed("db_csv", &format!("{LEAF},2,"), "0,8812,0x0", "4,8812,0x4");
     let later = later.replace("11:15:02", "11:25:02");
     let run = ibwhy_on(later + &file("db_csv"), &EXPLAIN);
-    assert!(run.alarms()[0].to_string().contains("rose by 4 in 600 s"), "{run:?}");
+    assert!(run.alarms()[0].to_string().contains("rose by 4 in 10 min (24 an hour)"), "{run:?}");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::model::incident::Severity;
 use crate::model::quality::Module;
 use crate::model::verification::{Aspect, Check, Grade};
 use crate::wire::counter::Sign;
+use crate::wire::number::duration;
 
 /// What the readings show to be wrong, known or not.
 pub fn faults<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
@@ -58,7 +59,7 @@ pub fn errors(mut counts: Vec<(String, Count<'_>)>, seconds: f64) -> Check {
         Check::new(Aspect::Errors, Grade::Unknown, format!("{text}. Reset it, and verify again"))
     } else {
         let old = described(|_| true).map(|text| format!(". Old: {text}")).unwrap_or_default();
-        Check::new(Aspect::Errors, Grade::Pass, format!("None in {seconds:.0} s{old}"))
+        Check::new(Aspect::Errors, Grade::Pass, format!("None in {}{old}", duration(seconds)))
     }
 }
 

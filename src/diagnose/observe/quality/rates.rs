@@ -6,8 +6,7 @@ use super::verdict::{Side, Verdict};
 use crate::diagnose::catalog::error_rates::{LinkClass, NEAR, NORMAL, Signalling};
 use crate::diagnose::catalog::measured::quality::{BIT_ERRORS, HIGH_RATE, MARGINAL, TOO_EARLY};
 use crate::diagnose::words::after;
-use crate::model::quality::SETTLED_MINUTES;
-use crate::wire::number::{counted, grouped};
+use crate::wire::number::{counted, duration};
 
 /// Fewer ports than this do not show what is usual.
 const LEAST_ALIKE: usize = 8;
@@ -92,10 +91,7 @@ impl Stage {
     }
 
     fn line(&self, side: &Side<'_>) -> String {
-        let minutes = side.quality.minutes_since_clear.map(|minutes| match minutes {
-            ..SETTLED_MINUTES => format!("{:.0} s", minutes * 60.0),
-            _ => format!("{} min", grouped(minutes as u64)),
-        });
+        let minutes = side.quality.minutes_since_clear.map(|minutes| duration(minutes * 60.0));
         let errors = self.errors.filter(|it| *it > 0).map(|it| counted(it, "error"));
         format!(
             "The {} bit error rate at {} is {}{}{}; the limit for {} is {}",
