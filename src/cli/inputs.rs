@@ -1,5 +1,6 @@
 //! Reading the inputs that a command was given.
 
+use std::cell::Cell;
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -102,6 +103,7 @@ impl InputArgs {
             }
             bar.inc(bytes);
         };
+        let unused_site_files = Cell::default();
         let mut sharing = Sharing::default();
         sharing.threads = self.threads.map_or(sharing.threads, |threads| threads.get().min(256));
         let evidence = read(
@@ -112,10 +114,11 @@ impl InputArgs {
                 progress: &progress,
             },
             &|walk| {
-                let inputs = input::list(
+                let mut inputs = input::list(
                     &[&self.inputs, self.node_name_map.as_slice()].concat(),
                     walk.problems,
                 );
+                unused_site_files.set(self.config.remove_site_files(&mut inputs));
                 let total = inputs.iter().map(|input| input.bytes).sum();
                 let template = if total > 0 {
                     "reading {wide_bar} {bytes}/{total_bytes}"
@@ -134,7 +137,13 @@ impl InputArgs {
             bail!("the node name map has no line such as: 0x0002c90300a00050 \"leaf05\"");
         }
         let today = Some(super::period::today());
-        Ok(Evidence { manager: self.sm.clone(), site: site.file.clone(), today, ..evidence })
+        Ok(Evidence {
+            manager: self.sm.clone(),
+            site: site.file.clone(),
+            unused_site_files: unused_site_files.take(),
+            today,
+            ..evidence
+        })
     }
 
     /// Reads all that can be read.

@@ -68,6 +68,8 @@ pub struct Evidence {
     /// The subnet manager's node, as the user gave it.
     pub(crate) manager: Option<String>,
     pub(crate) site: Arc<SiteFile>,
+    /// The site files among the inputs that are not `site`.
+    pub(crate) unused_site_files: Vec<String>,
     /// The day of the report, as a diagnosis has no clock.
     pub(crate) today: Option<jiff::civil::Date>,
     /// How many records lay outside the time that was asked for.
@@ -129,6 +131,10 @@ impl Evidence {
         if self.is_only_empty_inputs() {
             let text = "The input is empty; check the command that made it.".to_owned();
             add(OmissionKind::Unknown, self.inputs.len() as u64, text);
+        }
+        for file in &self.unused_site_files {
+            let text = format!("Did not apply the site file {file}; name it with --config.");
+            add(OmissionKind::Optional, 1, text);
         }
         let text = format!("Left out {} from other times.", counted(self.out_of_time, "record"));
         add(OmissionKind::OutOfTime, self.out_of_time, text);

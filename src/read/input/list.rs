@@ -8,7 +8,7 @@ use crate::model::evidence::Problem;
 
 /// A file to be read.
 pub struct Input {
-    pub(super) path: PathBuf,
+    pub path: PathBuf,
     /// Whether the user named it, and not just a folder around it.
     pub(super) is_named: bool,
     pub bytes: u64,

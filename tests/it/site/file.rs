@@ -1,6 +1,6 @@
 //! Finding the site file, its mistakes, and `site write`.
 
-use super::inputs::{alarms, explain, ibstat};
+use super::inputs::{alarms, explain, ibstat, words};
 use crate::command::{Files, Run, command, ibwhy_on};
 use crate::host::host_with;
 use crate::rack::Rack;
@@ -66,6 +66,31 @@ fn the_flag_overrules_the_variable_and_a_named_file_must_exist() {
         [status("bad", &[]), status("bad", &["--config", "good"]), status("none", &[])],
         [2, 0, 2]
     );
+}
+
+#[test]
+fn a_site_file_among_the_inputs_leaves_the_all_clear() {
+    let (site, listing) = ("[[expect]]\nports = 1\n", ibstat("n1", &["MT4129 400"]));
+    let files = Files::of(&[("in/ibstat", &listing), ("in/site.toml", site)]);
+    let applied = words(&files.ibwhy(&["explain", "--config", "./in/site.toml", "in"]));
+    assert!(applied.contains("No RDMA failure") && !applied.contains("site.toml"), "{applied}");
+    let unused = words(&files.ibwhy(&["explain", "in"]));
+    assert!(unused.contains("No RDMA failure"), "{unused}");
+    assert!(unused.contains("Did not apply the site file in/site.toml"), "{unused}");
+}
+
+#[test]
+fn a_site_file_alone_or_other_toml_gives_no_all_clear() {
+    let listing = ibstat("n1", &["MT4129 400"]);
+    let files = Files::of(&[
+        ("alone/site.toml", "[[expect]]\nports = 1\n"),
+        ("other/ibstat", &listing),
+        ("other/job.toml", "steps = 100\n"),
+    ]);
+    for folder in ["alone", "other"] {
+        let said = words(&files.ibwhy(&["explain", folder]));
+        assert!(said.contains("Recognised nothing in 1 file"), "{said}");
+    }
 }
 
 #[test]
