@@ -20,7 +20,7 @@ mod pattern;
 mod prefilter;
 mod shape;
 pub mod site;
-mod tool;
+pub mod tool;
 pub mod window;
 
 use std::cell::RefCell;

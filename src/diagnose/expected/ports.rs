@@ -113,8 +113,8 @@ pub fn of_reading<'a>(view: &'a View<'a>) -> HostPorts<'a> {
 pub fn of_topology<'a>(map: &'a Map<'a>, is_complete: bool) -> Vec<HostPorts<'a>> {
     let mut hosts: BTreeMap<&str, Vec<Slot<'a>>> = BTreeMap::new();
     let is_infiniband = |id: &PortId| !map.is_ethernet(id.node);
-    for link in map.fabric.links() {
-        let id = map.oriented(link)[1];
+    let far_ends = map.fabric.links().map(|link| map.oriented(link)[1]);
+    for id in far_ends.filter(|id| !map.fabric.is_switch(id.node)) {
         let is_first_plane =
             map.fabric.planes(id).find(|it| map.fabric.peer(*it).is_some()) == Some(id);
         let Some((host, device)) =
@@ -135,14 +135,6 @@ pub fn of_topology<'a>(map: &'a Map<'a>, is_complete: bool) -> Vec<HostPorts<'a>
     hosts.into_iter().map(ports).collect()
 }
 
-/// The value that two thirds of `values` have, and how many those are.
-pub fn majority<T: Ord>(values: impl IntoIterator<Item = T>) -> Option<(T, usize)> {
-    let mut counts: BTreeMap<T, usize> = BTreeMap::new();
-    values.into_iter().for_each(|value| *counts.entry(value).or_default() += 1);
-    let total: usize = counts.values().sum();
-    counts.into_iter().find(|(_, count)| count * 3 >= total * 2)
-}
-
 /// The devices that two thirds of `hosts` have at `rate`.
 pub fn usual_devices<'a>(hosts: &[&HostPorts<'a>], rate: Option<f64>) -> BTreeMap<&'a str, usize> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
@@ -151,9 +143,4 @@ pub fn usual_devices<'a>(hosts: &[&HostPorts<'a>], rate: Option<f64>) -> BTreeMa
     }
     counts.retain(|device, count| !device.is_empty() && *count * 3 >= hosts.len() * 2);
     counts
-}
-
-/// Hosts and switches of one role are named alike but for their numbers.
-pub fn stem(name: &str) -> String {
-    name.chars().filter(|c| !c.is_ascii_digit()).collect()
 }

@@ -9,8 +9,7 @@ use crate::diagnose::counters::{Badness, describe};
 use crate::diagnose::symptom::{Reading, Site, Symptom};
 use crate::diagnose::world::World;
 use crate::diagnose::world::map::LIVE;
-pub use crate::model::counters::LEAST_FLAPS;
-use crate::model::counters::{Count, errors};
+use crate::model::counters::{Count, LEAST_FLAPS, errors};
 use crate::model::fabric::{Fabric, Port, PortId};
 use crate::model::incident::{Observation, Severity};
 use crate::model::time::Span;
@@ -99,7 +98,8 @@ fn of_port<'a>(
 
 pub fn symptoms<'a>(world: &'a World<'a>) -> Vec<Symptom<'a>> {
     let (map, mut symptoms) = (&world.map, Vec::new());
-    for (id, port) in map.fabric.ports() {
+    let has_counts = |port: &Port| port.counters.as_ref().is_some_and(|it| !it.is_empty());
+    for (id, port) in map.fabric.ports().filter(|(_, port)| has_counts(port)) {
         symptoms.extend(of_port(world, Some(id), port, || map.end(id).to_string()));
     }
     for it in world.evidence.readings.iter().filter(|it| map.port_of(it).is_none()) {

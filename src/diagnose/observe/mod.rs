@@ -1,5 +1,6 @@
 //! Evidence of every kind into symptoms.
 
+mod adapter;
 mod alerts;
 mod counters;
 pub mod endpoint;
@@ -22,6 +23,7 @@ use super::echo;
 use super::record::Record;
 use super::symptom::{Observed, Symptom};
 use super::world::World;
+use super::world::benchmarks::Run;
 use crate::model::omission::Omission;
 use crate::model::topic::Topic;
 
@@ -61,6 +63,7 @@ fn of_logs<'a>(
 pub fn all<'a>(
     world: &'a World<'a>,
     records: &'a [Record<'a>],
+    runs: &[Run<'a>],
     left_out: &mut Vec<Omission>,
 ) -> Observed<'a> {
     let mut observed =
@@ -74,7 +77,7 @@ pub fn all<'a>(
     observed.symptoms.extend(ethernet::symptoms(world, records, left_out));
     observed.symptoms.extend(planes::symptoms(world));
     observed.symptoms.extend(quality::symptoms(world));
-    slow::observe(world, records, &mut observed.symptoms);
+    slow::observe(world, records, runs, &mut observed.symptoms);
     alerts::observe(world, &mut observed.symptoms);
     observed
 }

@@ -18,7 +18,7 @@ impl<T: Transport> Sweep<'_, T> {
         let traits = Traits {
             vendor: VENDOR_ID.get(info) as u32,
             port_count: NUM_PORTS.get(info) as u8,
-            capabilities: None,
+            ..Traits::default()
         };
         self.traits.entry(entry.node).or_insert(traits);
         self.unsettled.insert(entry.node);
@@ -29,6 +29,9 @@ impl<T: Transport> Sweep<'_, T> {
             3 => NodeKind::Router,
             _ => NodeKind::Adapter,
         });
+        if node.is_switch() {
+            node.ports.reserve(usize::from(traits.port_count) + 1);
+        }
         let addressed = self.fabric.addressed(entry);
         self.fabric.port_mut(addressed).guid = Some(Guid(PORT_GUID.get(info)));
         entry

@@ -5,22 +5,24 @@ mod counters;
 mod discover;
 pub mod fec;
 mod learn;
+mod links;
 mod paths;
 mod phy;
 mod tables;
+mod tally;
 mod wide;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::paths::{Fate, Paths};
+use self::paths::Paths;
+use self::tally::{Fate, Tally};
 use super::Transport;
 use super::destination::Destination;
 use super::exchange::{Exchange, Reply, Request};
 use crate::model::fabric::{Fabric, Link, PortId, PortState, Probes, Scan};
-use crate::model::verification::Crossings;
 use crate::wire::id::{DrPath, Guid};
 use crate::wire::mad::codes::AttrId;
 use crate::wire::mad::get::{Address, Get, MKey};
@@ -32,12 +34,6 @@ const MAX_FAILURES: usize = 20;
 
 /// A node that has answered once is worth this many times the retries.
 const PERSISTENCE: u32 = 4;
-
-/// A link's test ends after a batch of requests if it has lost this many, as each loss holds its
-/// node for a whole timeout.
-const FIRST_TEST_REQUESTS: usize = 40;
-const LATER_TEST_REQUESTS: usize = 200;
-const ENOUGH_LOSSES: usize = 10;
 
 /// The M_Keys of ports.
 #[derive(Clone, Default)]
@@ -58,6 +54,8 @@ struct Traits {
     vendor: u32,
     port_count: u8,
     capabilities: Option<Capabilities>,
+    /// ClassPortInfo's AllPortSelect.
+    sums_all_ports: Option<bool>,
 }
 
 /// Something to find out about a port, or about its node.
@@ -81,7 +79,7 @@ pub struct Sweep<'a, T> {
     /// The nodes of which something may be left to ask.
     unsettled: BTreeSet<Guid>,
     /// The ports that have FEC counters and did not give them.
-    unread_fec: BTreeSet<PortId>,
+    unread_fec: FxHashSet<PortId>,
     /// The ports whose state has been read a second time, as what lay behind them did not fit it,
     /// each with its first state.
     doubted: BTreeMap<PortId, Option<PortState>>,
@@ -93,6 +91,7 @@ pub struct Sweep<'a, T> {
     later_probes: Vec<Probes>,
     has_new_paths: bool,
     paths: Paths,
+    tally: Tally,
 }
 
 impl<'a, T: Transport> Sweep<'a, T> {
@@ -105,13 +104,14 @@ impl<'a, T: Transport> Sweep<'a, T> {
             scan: Scan::default(),
             traits: FxHashMap::default(),
             unsettled: Default::default(),
-            unread_fec: BTreeSet::new(),
+            unread_fec: FxHashSet::default(),
             doubted: BTreeMap::new(),
             reopened: Vec::new(),
             may_have_changed: false,
             later_probes: Vec::new(),
             has_new_paths: false,
             paths: Paths::default(),
+            tally: Tally::default(),
         }
     }
 
@@ -157,9 +157,9 @@ impl<'a, T: Transport> Sweep<'a, T> {
             }
             match (reply, to) {
                 (Reply::Cancelled, _) => {}
-                (Reply::TimedOut, Destination::Node(_)) => self.paths.count(path, Fate::Lost),
-                (Reply::TimedOut, _) => self.paths.count(path, Fate::LostExploring),
-                _ => self.paths.count(path, Fate::Answered),
+                (Reply::TimedOut, Destination::Node(_)) => self.tally.count(path, Fate::Lost),
+                (Reply::TimedOut, _) => self.tally.count(path, Fate::LostExploring),
+                _ => self.tally.count(path, Fate::Answered),
             }
         }
         Ok(replies)
@@ -173,7 +173,7 @@ impl<'a, T: Transport> Sweep<'a, T> {
     ) -> io::Result<()> {
         let mut replies = Vec::new();
         // The tables may send these across a lossy link, which a directed route would avoid.
-        let persistence = if self.paths.has_losses() { PERSISTENCE } else { 1 };
+        let persistence = if self.tally.has_losses() { PERSISTENCE } else { 1 };
         self.exchange.retrying(
             self.exchange.pace.retries * persistence,
             gets,
@@ -188,67 +188,15 @@ impl<'a, T: Transport> Sweep<'a, T> {
         Ok(())
     }
 
-    /// The end of `link` by which requests cross it.
-    fn near_end(&self, link: Link) -> Option<PortId> {
-        let ends = link.ends().into_iter();
-        let exits =
-            ends.filter(|end| self.fabric.is_switch(end.node) || self.fabric.is_local(*end));
-        exits.min_by_key(|exit| self.paths.cost(exit.node))
-    }
-
-    /// Sends `times` requests across `link`, and as many that stop just short of it, and adds
-    /// how they fared to `crossings`.
-    pub fn test_link(
-        &mut self,
-        link: Link,
-        times: usize,
-        crossings: &mut Crossings,
-    ) -> io::Result<()> {
-        self.paths.plan(&self.fabric, Some(link));
-        let Some(exit) = self.near_end(link) else { return Ok(()) };
-        let Some(pair) = self.get_across(exit).zip(self.get(exit, NODE_INFO.id, 0)) else {
-            return Ok(());
-        };
-        let mut left = times;
-        while left > 0 && crossings.lost < ENOUGH_LOSSES {
-            let batch =
-                left.min(if left == times { FIRST_TEST_REQUESTS } else { LATER_TEST_REQUESTS });
-            let requests = std::iter::repeat_n(<[Request; 2]>::from(pair.clone()), batch).flatten();
-            for [across, before] in self.probe(&Vec::from_iter(requests))?.as_chunks().0 {
-                crossings.sent += usize::from(*across != Reply::Cancelled);
-                crossings.lost += usize::from(*across == Reply::TimedOut);
-                crossings.lost_before += usize::from(*before == Reply::TimedOut);
-            }
-            left -= batch;
-        }
-        Ok(())
-    }
-
-    /// The same for each of `links`.
-    pub fn test(&mut self, links: &[Link], times: usize) -> io::Result<()> {
-        links.iter().try_for_each(|link| self.test_link(*link, times, &mut Crossings::default()))
-    }
-
-    /// Sends `times` requests across each of `links`.
-    pub fn cross(&mut self, links: &[Link], times: usize) -> io::Result<()> {
-        let exits = links.iter().filter_map(|link| {
-            link.ends()
-                .into_iter()
-                .filter(|end| self.fabric.is_switch(end.node))
-                .min_by_key(|end| self.paths.cost(end.node))
-        });
-        let gets: Vec<Request> = exits.filter_map(|exit| self.get_across(exit)).collect();
-        (0..times).try_for_each(|_| self.probe(&gets).map(drop))
-    }
-
     pub fn has_losses(&self) -> bool {
-        self.paths.has_losses()
+        self.tally.has_losses()
     }
 
-    /// How each route fared, with the losses that are only a reason to test it. Empty if
-    /// nothing was lost, as sorting all routes takes a good part of a healthy scan.
-    pub fn probes(&self) -> Vec<Probes> {
-        if self.paths.has_losses() { self.paths.probes(|_| true) } else { Vec::new() }
+    /// The share of the requests through each link that was lost, with the losses that are only a
+    /// reason to test it. Empty if there were none.
+    pub fn loss_rates(&self) -> BTreeMap<Link, f64> {
+        let links = self.tally.by_link(&self.fabric).into_iter();
+        links.map(|(link, it)| (link, it.lost as f64 / it.sent as f64)).collect()
     }
 
     /// Whether `path` meets a link or a node that was lost meanwhile. How it fared then says
@@ -264,6 +212,24 @@ impl<'a, T: Transport> Sweep<'a, T> {
             }
         }
         false
+    }
+
+    /// How each route fared, as evidence.
+    fn probes(&mut self) -> Vec<Probes> {
+        self.tally.catch_up();
+        // Several new links may lead to one switch, so we may have caused a loss while exploring.
+        // It is evidence only where nothing ever answered; the other links have been tested since.
+        let is_dead_end = |path: &DrPath| {
+            let hops = self.fabric.origin.map(|origin| self.fabric.follow(origin.node, path));
+            hops.is_none_or(|hops| hops.len() < path.exits().len())
+        };
+        let mut probes = Vec::from_iter(self.tally.probes(is_dead_end));
+        if !self.scan.went_down.is_empty() || !self.scan.lost_nodes.is_empty() {
+            probes.retain(|it| !self.meets_change(&it.path));
+        }
+        probes.sort_by(|a, b| a.path.cmp(&b.path));
+        probes.append(&mut self.later_probes);
+        probes
     }
 
     pub fn finish(mut self) -> Fabric {
@@ -282,17 +248,9 @@ impl<'a, T: Transport> Sweep<'a, T> {
         let local = self.exchange.transport.local();
         self.scan.device.clone_from(&local.device);
         self.scan.pkey_index = Some(local.pkey_index()).filter(|index| *index != 0);
-        // Several new links may lead to one switch, so we may have caused a loss while exploring.
-        // It is evidence only where nothing ever answered; the other links have been tested since.
-        let is_dead_end = |path: &DrPath| {
-            let hops = self.fabric.origin.map(|origin| self.fabric.follow(origin.node, path));
-            hops.is_none_or(|hops| hops.len() < path.exits().len())
-        };
-        let mut probes = self.paths.probes(is_dead_end);
-        if !self.scan.went_down.is_empty() || !self.scan.lost_nodes.is_empty() {
-            probes.retain(|it| !self.meets_change(&it.path));
-        }
-        probes.append(&mut self.later_probes);
+        // Answers only weigh against losses, and a healthy subnet has thousands of routes.
+        let has_losses = self.has_losses() || self.later_probes.iter().any(|it| it.lost > 0);
+        let probes = if has_losses { self.probes() } else { Vec::new() };
         Fabric {
             is_whole: self.scan.cut_short.is_none(),
             probes,

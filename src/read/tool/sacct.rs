@@ -52,6 +52,7 @@ pub const TRIGGER: Trigger = Trigger {
         "|state|star",
         "|state|elap",
     ],
+    ..Trigger::PLAIN
 };
 
 /// Over all inputs. Later jobs of several nodes are kept without them.
