@@ -134,7 +134,7 @@ impl Evidence {
         }
         for file in &self.unused_site_files {
             let text = format!("Did not apply the site file {file}; name it with --config.");
-            add(OmissionKind::Optional, 1, text);
+            add(OmissionKind::Unchecked, 1, text);
         }
         let text = format!("Left out {} from other times.", counted(self.out_of_time, "record"));
         add(OmissionKind::OutOfTime, self.out_of_time, text);

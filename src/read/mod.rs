@@ -24,7 +24,8 @@ pub mod tool;
 pub mod window;
 
 use std::cell::RefCell;
-use std::io::Read;
+use std::fs::File;
+use std::io::{Read, Seek};
 use std::ops::ControlFlow;
 
 use self::export::Export;
@@ -57,18 +58,14 @@ impl Default for Reading<'_> {
     }
 }
 
-/// Reads `text`, whose start is `head`, as the log that it is or that it was exported from.
-fn read_text(
-    logs: &mut LogReader<'_>,
-    name: &InputName,
-    head: &[u8],
-    text: &mut dyn Read,
-) -> Vec<String> {
-    if let Some(mut export) = Export::open(head, text) {
-        let reasons = logs.read(name, &mut export);
-        return export.flaw().into_iter().chain(reasons).collect();
-    }
-    logs.read(name, text)
+/// A smaller file is scanned while the next is read.
+const LEAST_SHARED_BYTES: u64 = 1 << 20;
+
+/// `file` from its start, if it is large.
+fn to_share(file: &File) -> Option<File> {
+    let is_large = file.metadata().ok()?.len() >= LEAST_SHARED_BYTES;
+    let mut own = is_large.then(|| file.try_clone())?.ok()?;
+    own.rewind().ok().map(|()| own)
 }
 
 /// Lists the inputs that no reader of text has had.
@@ -93,6 +90,25 @@ impl Reading<'_> {
         self.read(sink, &RefCell::default(), walk)
     }
 
+    /// Reads `text`, whose start is `head`, as the log that it is or that it was exported from.
+    fn read_text(
+        &self,
+        logs: &mut LogReader<'_>,
+        name: &InputName,
+        head: &[u8],
+        text: &mut dyn Read,
+        file: Option<&File>,
+    ) -> Vec<String> {
+        if let Some(mut export) = Export::open(head, text) {
+            let reasons = logs.read(name, &mut export);
+            return export.flaw().into_iter().chain(reasons).collect();
+        }
+        match file.filter(|_| head.len() as u64 == export::HEAD_BYTES).and_then(to_share) {
+            Some(file) => logs.read_file(name, file, self.progress),
+            None => logs.read(name, text),
+        }
+    }
+
     fn read(
         self,
         sink: &mut Sink<'_>,
@@ -112,12 +128,12 @@ impl Reading<'_> {
         };
         let (files, lines) = LogReader::scope(self.sharing, &mut sink, &mut evidence, |logs| {
             logs.rules = self.rules.clone();
-            let mut visit = |name: &InputName, text: &mut dyn Read| {
+            let mut visit = |name: &InputName, text: &mut dyn Read, file: Option<&File>| {
                 let (head, mut text) = input::peek(text, export::HEAD_BYTES);
                 if hostnames.borrow_mut().see(name, &head) {
                     naming.push(name.clone());
                 }
-                let reasons = read_text(logs, name, &head, &mut text);
+                let reasons = self.read_text(logs, name, &head, &mut text, file);
                 if logs.is_stopped() {
                     ControlFlow::Break(())
                 } else {

@@ -57,6 +57,20 @@ fn packed(bytes: &[u8]) -> Vec<u8> {
 }
 
 #[test]
+fn ranks_that_print_their_tracebacks_in_step_are_all_read() {
+    let lines = [
+        "Traceback (most recent call last):",
+        "  File \"train.py\", line 7, in <module>",
+        "ValueError: no such split",
+    ];
+    for ranks in [1000, 70_000] {
+        let of_all = |line| (0..ranks).map(move |rank| format!("[rank{rank}]: {line}\n"));
+        let log: String = lines.into_iter().flat_map(of_all).collect();
+        assert_read(log, &format!("ranks 0-{}", ranks - 1));
+    }
+}
+
+#[test]
 fn a_terabyte_packed_into_kilobytes_is_refused() {
     let gibibyte = packed(&vec![b'x'; 1 << 24]).repeat(64);
     assert_refused(packed(&gibibyte).repeat(1000), "unpacks to over 1,000 times its size");

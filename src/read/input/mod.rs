@@ -32,8 +32,10 @@ const TOO_DENSE: &str =
 pub(super) const BINARY: &str = "binary data, or UTF-16 with no byte-order mark";
 pub const STANDARD_INPUT: &str = "(standard input)";
 
-/// Reads one text, and says why any of it was left out. A break ends the walk.
-pub type Visit<'a> = dyn FnMut(&InputName, &mut dyn Read) -> ControlFlow<(), Vec<String>> + 'a;
+/// Reads one text, and says why any of it was left out. A break ends the walk. Where a file holds
+/// just that text, it is given too.
+pub type Visit<'a> =
+    dyn FnMut(&InputName, &mut dyn Read, Option<&File>) -> ControlFlow<(), Vec<String>> + 'a;
 
 /// Reports how many bytes have been read.
 #[derive(Clone, Copy)]
@@ -153,8 +155,9 @@ impl Walk<'_> {
             Ok(Content::Packed(inner)) => {
                 return self.layer(name, &mut nesting.unpacked.on(inner), deeper);
             }
-            Ok(Content::Text(mut text)) => {
-                let reasons = (self.visit)(&name.into(), &mut text)?;
+            Ok(Content::Text { mut text, is_verbatim }) => {
+                let file = nesting.file.filter(|_| is_verbatim).map(|Counted(file, _)| file);
+                let reasons = (self.visit)(&name.into(), &mut text, file)?;
                 self.problems.extend(reasons.into_iter().map(|reason| Problem::new(name, reason)));
                 return ControlFlow::Continue(());
             }

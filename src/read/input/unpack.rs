@@ -15,7 +15,11 @@ pub enum Content<'a> {
     Tar(Box<dyn Read + 'a>),
     Zip(Box<dyn Read + 'a>),
     /// UTF-8, or bytes that are mostly that.
-    Text(Box<dyn Read + 'a>),
+    Text {
+        text: Box<dyn Read + 'a>,
+        /// Whether those are the stream's own bytes.
+        is_verbatim: bool,
+    },
     /// It may hold logs. Says what it is, and what to do with it.
     Unsupported(&'static str),
     Binary,
@@ -82,14 +86,15 @@ fn after_zeros<'a>(stream: impl Read + 'a) -> io::Result<Content<'a>> {
     Ok(Content::Binary)
 }
 
-fn text<'a>(stream: impl Read + 'a) -> Content<'a> {
+/// `stream` starts with `raw_head`.
+fn text<'a>(raw_head: &[u8], stream: impl Read + 'a) -> Content<'a> {
     let (head, whole) = peek(encoding_rs_io::DecodeReaderBytes::new(stream), HEAD_BYTES);
     if is_binary(&head) {
         Content::Binary
     } else if returns::end_lines(&head) {
-        Content::Text(Box::new(returns::AsLineFeeds::new(whole)))
+        Content::Text { text: Box::new(returns::AsLineFeeds::new(whole)), is_verbatim: false }
     } else {
-        Content::Text(Box::new(whole))
+        Content::Text { text: Box::new(whole), is_verbatim: head == raw_head }
     }
 }
 
@@ -114,7 +119,7 @@ pub fn open<'a>(head: &[u8], whole: impl Read + 'a) -> io::Result<Content<'a>> {
         [0, 0, 0, 0, ..] => after_zeros(whole)?,
         _ => match UNSUPPORTED.iter().find(|(start, _)| head.starts_with(start)) {
             Some((_, reason)) => Content::Unsupported(reason),
-            None => text(whole),
+            None => text(head, whole),
         },
     })
 }

@@ -1,11 +1,13 @@
 //! A stream as runs of whole, clean lines that can be scanned apart.
 
+use std::hash::BuildHasher;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use memchr::{memchr2, memchr3, memrchr2};
 use regex::bytes::Regex;
+use rustc_hash::FxBuildHasher;
 
 use crate::read::line::{AHEAD, BEHIND, count_lines};
 use crate::read::tool::own_report;
@@ -80,6 +82,9 @@ pub fn clean(lines: &mut [u8]) -> usize {
 pub struct Chunker<R> {
     reader: R,
     step: usize,
+    input: usize,
+    /// A hash of the stream's start.
+    pub head: u64,
     /// What the last chunk left: lines that it owned, clean lines, and part of a line.
     carry: Vec<u8>,
     own_start: usize,
@@ -96,9 +101,11 @@ pub struct Chunker<R> {
 }
 
 impl<R: Read> Chunker<R> {
-    /// Chunks own about `step` bytes.
-    pub fn new(reader: R, step: usize) -> Self {
+    /// Chunks own about `step` bytes. `input` is the stream's number.
+    pub fn new(reader: R, step: usize, input: usize) -> Self {
         Self {
+            input,
+            head: 0,
             reader,
             step: step.clamp(1, MAX_LINE),
             carry: Vec::new(),
@@ -174,12 +181,12 @@ impl<R: Read> Chunker<R> {
         (length >= self.step / 2).then_some(self.own_start + length)
     }
 
-    /// The next chunk, in the memory of one of `spare`.
-    pub fn next(&mut self, spare: &mut Vec<Chunk>) -> Option<Chunk> {
+    /// The next chunk, in the memory of `spare`.
+    pub fn next(&mut self, spare: Option<Chunk>) -> Option<Chunk> {
         if self.is_over {
             return None;
         }
-        let mut chunk = spare.pop().unwrap_or_default();
+        let mut chunk = spare.unwrap_or_default();
         chunk.length = self.carry.len();
         chunk.buffer.resize(chunk.buffer.len().max(chunk.length), 0);
         chunk.buffer[..chunk.length].copy_from_slice(&self.carry);
@@ -196,6 +203,10 @@ impl<R: Read> Chunker<R> {
         chunk.text()[kept..].clone_into(&mut self.carry);
         (chunk.own, chunk.first_line, chunk.length) =
             (self.own_start..own_end, self.lines + 1, self.clean_end);
+        (chunk.input, chunk.is_last) = (self.input, self.is_over);
+        if chunk.is_first() {
+            self.head = FxBuildHasher.hash_one(&chunk.text()[..chunk.length.min(AHEAD)]);
+        }
         self.lines += count_lines(chunk.own_text());
         (self.own_start, self.clean_end) = (own_end - kept, self.clean_end - kept);
         Some(chunk)
@@ -207,9 +218,9 @@ mod tests {
     use super::*;
 
     fn owned(text: &[u8], step: usize) -> (String, Option<u64>) {
-        let mut chunker = Chunker::new(text, step);
+        let mut chunker = Chunker::new(text, step, 1);
         let mut all = Vec::new();
-        while let Some(chunk) = chunker.next(&mut Vec::new()) {
+        while let Some(chunk) = chunker.next(None) {
             assert_eq!(chunk.first_line, count_lines(&all) + 1);
             all.extend(chunk.own_text());
         }

@@ -1,5 +1,5 @@
-//! Logs into records. The calling thread cuts streams into chunks, workers turn chunks into
-//! fragments, and the calling thread joins those in order.
+//! Logs into records. Inputs are cut into chunks, workers turn chunks into fragments, and the
+//! calling thread joins those in order.
 
 mod adapters;
 mod assemble;
@@ -33,15 +33,16 @@ mod tests;
 mod told;
 mod touching;
 mod traceback;
+mod worker;
 
 use std::collections::VecDeque;
-use std::hash::BuildHasher;
+use std::fs::File;
 use std::io::Read;
 use std::mem::take;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
-use crossbeam_channel::{Receiver, Sender, bounded};
-use rustc_hash::FxBuildHasher;
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use self::assemble::Assembler;
 pub use self::assemble::WINDOW_LINES;
@@ -52,14 +53,13 @@ use self::fragment::Fragments;
 pub use self::item::Item;
 use self::known::Recognition;
 use self::progress::ProgressWatch;
-use self::scan::Scanner;
 pub use self::secret::masked;
 use self::site_rules::SiteRules;
 use self::traceback::Tracebacks;
+use self::worker::{Job, Reply, Scanned, SharedFile, Task, Worker};
 use crate::model::InputName;
 use crate::model::evidence::{Evidence, InputFormat};
-use crate::read::line::AHEAD;
-use crate::read::tool::{Tools, apart};
+use crate::read::tool::Tools;
 
 /// How the work is shared out. It never changes the result.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +70,7 @@ pub struct Sharing {
 
 impl Default for Sharing {
     fn default() -> Self {
-        // One thread reads for all, and cannot feed more than these.
+        // One thread reads at a time, and cannot feed more than these.
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(16);
         // `tests/it/properties.rs` places records at the border that this size gives.
         Self { threads, chunk_bytes: 256 << 10 }
@@ -83,69 +83,9 @@ pub type Sink<'a> = dyn FnMut(&InputName, Item) -> ControlFlow<()> + 'a;
 /// How many chunks may wait for each worker thread.
 const QUEUED: usize = 3;
 
-struct Job {
-    input: InputName,
-    chunk: Chunk,
-    fragments: Fragments,
-    /// Whether its input has yet to show a known program.
-    seeks_mark: bool,
-    rules: SiteRules,
-    reply: Sender<Scanned>,
-}
-
-struct Scanned {
-    chunk: Chunk,
-    fragments: Fragments,
-    has_mark: bool,
-    /// What the tools printed, if that was read along with the scan.
-    listings: Option<Box<Evidence>>,
-}
-
 enum Pending {
-    Chunk(InputName, Receiver<Scanned>),
+    Chunk(InputName, Receiver<Option<Scanned>>),
     End(InputName),
-}
-
-impl Job {
-    fn run(self, scanner: &mut Scanner) {
-        let Self { input, chunk, mut fragments, seeks_mark, rules, reply } = self;
-        let has_mark = seeks_mark && known::has_mark(&chunk);
-        scanner.scan(&chunk, &mut fragments);
-        rules.apply(&chunk, &mut fragments);
-        let is_whole = chunk.is_first() && chunk.is_last && chunk.first_line == 1;
-        let listings =
-            is_whole.then(|| apart::read(&input, chunk.own_text(), &fragments.sightings));
-        let listings = listings.flatten().map(Box::new);
-        // The reader holds the other end until it has the reply.
-        let _ = reply.send(Scanned { chunk, fragments, has_mark, listings });
-    }
-}
-
-impl Scanned {
-    fn read_tools(&mut self, input: &InputName, tools: &mut Tools<'_>, rules: &SiteRules) {
-        let Self { chunk, fragments, has_mark, listings } = self;
-        if chunk.is_first() {
-            tools.begin(input);
-        }
-        if let Some(listings) = listings.take() {
-            tools.take(*listings);
-            fragments.sightings.clear();
-        }
-        let hidden =
-            tools.read(chunk.text(), chunk.own.clone(), chunk.first_line, &fragments.sightings);
-        if !hidden.is_empty() {
-            tools.evidence().own_lines += hidden.len() as u64;
-            hidden.into_iter().for_each(|line| chunk.blank(line));
-            *has_mark = *has_mark && known::has_mark(chunk);
-            // A used scanner would leave out the facts that it has already told.
-            Scanner::default().scan(chunk, fragments);
-            rules.apply(chunk, fragments);
-        }
-        tools.evidence().own_lines += fragments.own_lines;
-        if fragments.own_lines > 0 {
-            tools.recognise(InputFormat::Report);
-        }
-    }
 }
 
 /// Reads one log after another. The work on each overlaps with the reading of the next.
@@ -163,7 +103,7 @@ pub struct LogReader<'a> {
     recognition: Recognition,
     /// The last input that has proved to be a log.
     known_input: usize,
-    scanner: Scanner,
+    worker: Worker,
     tools: Tools<'a>,
     pub rules: SiteRules,
     pub inputs: usize,
@@ -185,8 +125,8 @@ impl<'a> LogReader<'a> {
         std::thread::scope(|scope| {
             for _ in 0..helpers {
                 scope.spawn(|| {
-                    let mut scanner = Scanner::default();
-                    queue.iter().for_each(|job| job.run(&mut scanner));
+                    let mut worker = Worker::default();
+                    queue.iter().for_each(|job| worker.run(job));
                 });
             }
             let mut reader = Self {
@@ -202,7 +142,7 @@ impl<'a> LogReader<'a> {
                 ending: Ending::default(),
                 recognition: Recognition::default(),
                 known_input: 0,
-                scanner: Scanner::default(),
+                worker: Worker::default(),
                 tools: Tools::new(evidence),
                 rules: SiteRules::default(),
                 inputs: 0,
@@ -254,9 +194,12 @@ impl<'a> LogReader<'a> {
                     self.tools.finish();
                 }
                 Pending::Chunk(_, reply) => {
-                    let mut scanned = reply.recv().expect("a worker answers every job");
+                    let Some(mut scanned) = reply.recv().expect("a worker answers every job")
+                    else {
+                        continue;
+                    };
                     scanned.read_tools(name, &mut self.tools, &self.rules);
-                    let Scanned { chunk, mut fragments, has_mark, .. } = scanned;
+                    let Scanned { chunk, home, mut fragments, has_mark, .. } = scanned;
                     for (line, list) in fragments.adapters.drain(..) {
                         self.tools.evidence().job_adapters.add(name, line, list);
                     }
@@ -268,7 +211,10 @@ impl<'a> LogReader<'a> {
                     if chunk.is_last {
                         self.ending.see_chunk(&chunk);
                     }
-                    self.spare.push(chunk);
+                    match home {
+                        Some(home) => _ = home.send(chunk),
+                        None => self.spare.push(chunk),
+                    }
                     self.assembler.add_all(&mut fragments, &mut |item| {
                         self.ending.see_item(&item);
                         emit(item);
@@ -283,29 +229,61 @@ impl<'a> LogReader<'a> {
         }
     }
 
+    /// Has one more chunk of the input `name` scanned.
+    fn submit(&mut self, name: &InputName, task: impl FnOnce(Reply) -> Task) {
+        let (reply, answer) = bounded(1);
+        let job = Job {
+            input: name.clone(),
+            task: task(reply),
+            fragments: self.spare_fragments.pop().unwrap_or_default(),
+            seeks_mark: self.known_input != self.inputs,
+            rules: self.rules.clone(),
+        };
+        // When the helpers are busy, this thread scans too.
+        if let Err(refused) = self.jobs.try_send(job) {
+            self.worker.run(refused.into_inner());
+        }
+        self.pending.push_back(Pending::Chunk(name.clone(), answer));
+        self.drain((QUEUED + 1) * self.sharing.threads);
+    }
+
+    fn begin<R: Read>(&mut self, text: R) -> Chunker<R> {
+        self.inputs += 1;
+        Chunker::new(text, self.sharing.chunk_bytes, self.inputs)
+    }
+
     /// Reads `text` to its end, and says why any of it was left out.
     pub fn read(&mut self, name: &InputName, text: impl Read) -> Vec<String> {
-        self.inputs += 1;
-        let mut chunker = Chunker::new(text, self.sharing.chunk_bytes);
-        let mut head = 0;
+        let mut chunker = self.begin(text);
         while !self.is_stopped
-            && let Some(mut chunk) = chunker.next(&mut self.spare)
+            && !chunker.is_over
+            && let Some(chunk) = chunker.next(self.spare.pop())
         {
-            if chunk.is_first() {
-                head = FxBuildHasher.hash_one(&chunk.text()[..chunk.text().len().min(AHEAD)]);
-            }
-            (chunk.input, chunk.is_last) = (self.inputs, chunker.is_over);
-            let (reply, answer) = bounded(1);
-            let fragments = self.spare_fragments.pop().unwrap_or_default();
-            let (seeks_mark, rules) = (self.known_input != self.inputs, self.rules.clone());
-            let job = Job { input: name.clone(), chunk, fragments, seeks_mark, rules, reply };
-            // When the helpers are busy, this thread scans too, while the chunk is in its cache.
-            if let Err(refused) = self.jobs.try_send(job) {
-                refused.into_inner().run(&mut self.scanner);
-            }
-            self.pending.push_back(Pending::Chunk(name.clone(), answer));
-            self.drain((QUEUED + 2) * self.sharing.threads);
+            self.submit(name, |reply| Task::Scan(chunk, reply));
         }
+        self.end(name, &chunker)
+    }
+
+    /// The same for a large file, which all threads read. `progress` is told of about how many bytes.
+    pub fn read_file(
+        &mut self,
+        name: &InputName,
+        file: File,
+        progress: &dyn Fn(u64),
+    ) -> Vec<String> {
+        let (replies, waiting) = unbounded();
+        let file = Arc::new(SharedFile::new(self.begin(file), waiting));
+        while !self.is_stopped && !file.is_over() {
+            self.submit(name, |reply| {
+                replies.send(reply).expect("the file holds the other end");
+                Task::ReadAndScan(Arc::clone(&file))
+            });
+            progress(self.sharing.chunk_bytes as u64);
+        }
+        self.end(name, &file.chunker())
+    }
+
+    fn end<R>(&mut self, name: &InputName, chunker: &Chunker<R>) -> Vec<String> {
         self.pending.push_back(Pending::End(name.clone()));
         self.lines += chunker.lines;
         let evidence = self.tools.evidence();
@@ -315,11 +293,16 @@ impl<'a> LogReader<'a> {
         } else if chunker.first_long_line.is_some() || chunker.error.is_some() {
             evidence.add_input(name, InputFormat::Unread);
         }
-        evidence.log.fingerprints.insert(name.clone(), (head, chunker.lines));
+        evidence.log.fingerprints.insert(name.clone(), (chunker.head, chunker.lines));
         let long = |line| {
             format!("line {line} is longer than {} MiB; such lines were skipped", MAX_LINE >> 20)
         };
         let cut = |error| format!("cannot read past line {}: {error}", chunker.lines);
-        chunker.first_long_line.map(long).into_iter().chain(chunker.error.map(cut)).collect()
+        chunker
+            .first_long_line
+            .map(long)
+            .into_iter()
+            .chain(chunker.error.as_ref().map(cut))
+            .collect()
     }
 }

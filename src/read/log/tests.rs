@@ -1,4 +1,3 @@
-
 use super::*;
 use crate::model::event::Event;
 use crate::model::fact::Claim;
@@ -119,4 +118,23 @@ fn errors_are_found_among_more_shapes_than_are_remembered() {
     let log = Vec::from_iter((0..40_000).flat_map(line));
     let lines = items(&log, 1, 16 << 10).into_iter().map(|item| item.line());
     assert!(lines.eq((1..40_000).step_by(1000)));
+}
+
+#[test]
+fn a_file_that_all_threads_read_gives_what_its_stream_does() {
+    let log = include_bytes!("../../../tests/fixtures/records/kernel-mlx5.txt").repeat(4);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, &log).unwrap();
+    for (threads, chunk_bytes) in [(1, 500), (2, 97), (8, 1000), (3, MAX_LINE)] {
+        let mut read = Vec::new();
+        let mut sink = |_: &InputName, item| {
+            read.push(item);
+            ControlFlow::Continue(())
+        };
+        let (sharing, evidence) = (Sharing { threads, chunk_bytes }, &mut Evidence::default());
+        LogReader::scope(sharing, &mut sink, evidence, |reader| {
+            reader.read_file(&"log".into(), file.reopen().unwrap(), &|_| ())
+        });
+        assert_eq!(read, items(&log, 1, MAX_LINE), "{threads} threads, {chunk_bytes} bytes");
+    }
 }

@@ -21,7 +21,7 @@ use crate::read::pattern::draft::Draft;
 
 /// So many lines of other ranks may lie between a frame and the next line of its traceback.
 const PATIENCE: u32 = 64;
-/// Of more tracebacks at once, the reader forgets how they began.
+/// Further labels share one stream, as ranks that have no label do.
 const MAX_OPEN: usize = 1 << 16;
 
 const HEADING: &[u8] = b"Traceback (most recent call last)";
@@ -147,11 +147,10 @@ impl Tracebacks {
         if carrier.message.is_empty() || carrier.is_syslog && carrier.rank.is_none() {
             return None;
         }
-        if self.streams.len() >= MAX_OPEN {
-            self.streams.clear();
-        }
         let [task, local_rank, rank] = carrier.writer();
-        let stream = self.streams.entry([task, local_rank, rank, carrier.thread]).or_default();
+        let label = [task, local_rank, rank, carrier.thread];
+        let has_room = self.streams.len() < MAX_OPEN || self.streams.contains_key(&label);
+        let stream = self.streams.entry(if has_room { label } else { [None; 4] }).or_default();
         let start = text.len() - carrier.message.len();
         let is_frame = |start: usize| text[start..].starts_with(FRAME).then_some(start);
         if let Some(column) = Pair::of(FRAME, 2, FRAME.len() - 1).find_map(text, is_frame) {
@@ -173,7 +172,7 @@ impl Tracebacks {
             stream.is_chained |= CHAINING.iter().any(|it| message.starts_with_str(it));
             stream.remote = ray_worker(message).or(stream.remote.take());
             let raised = stream.end(message)?;
-            self.was_traceback = true;
+            (self.patience, self.was_traceback) = (PATIENCE, true);
             if stream.is_ignored {
                 return None;
             }

@@ -53,7 +53,7 @@ fn unpack(
         return vec![Problem::new(name, error)];
     }
     let mut problems = Vec::new();
-    let visit = &mut |name: &InputName, text: &mut dyn Read| {
+    let visit = &mut |name: &InputName, text: &mut dyn Read, _: Option<&std::fs::File>| {
         visit(name, text).map_continue(|()| Vec::new())
     };
     let _ = Walk { visit, problems: &mut problems, dumps: None, progress: &|_| () }

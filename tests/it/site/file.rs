@@ -69,13 +69,13 @@ fn the_flag_overrules_the_variable_and_a_named_file_must_exist() {
 }
 
 #[test]
-fn a_site_file_among_the_inputs_leaves_the_all_clear() {
+fn a_site_file_among_the_inputs_leaves_the_all_clear_only_if_it_is_applied() {
     let (site, listing) = ("[[expect]]\nports = 1\n", ibstat("n1", &["MT4129 400"]));
     let files = Files::of(&[("in/ibstat", &listing), ("in/site.toml", site)]);
     let applied = words(&files.ibwhy(&["explain", "--config", "./in/site.toml", "in"]));
     assert!(applied.contains("No RDMA failure") && !applied.contains("site.toml"), "{applied}");
     let unused = words(&files.ibwhy(&["explain", "in"]));
-    assert!(unused.contains("No RDMA failure"), "{unused}");
+    assert!(!unused.contains("No RDMA failure"), "{unused}");
     assert!(unused.contains("Did not apply the site file in/site.toml"), "{unused}");
 }
 

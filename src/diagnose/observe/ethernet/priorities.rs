@@ -7,7 +7,7 @@ use crate::diagnose::alike::majority;
 use crate::diagnose::catalog::ethernet::{HALF_LOSSLESS, NO_PFC, OTHER_PRIORITY};
 use crate::diagnose::symptom::{Reading, Symptom};
 use crate::diagnose::world::ethernet::{Moved, Network, Port};
-use crate::model::ethernet::{ALL_INTERFACES, Interface, Priorities, Trust};
+use crate::model::ethernet::{Interface, Priorities, Trust};
 use crate::model::incident::Severity::{Info, Warning};
 use crate::wire::counter::Metric::{PriorityBytes, PriorityDrops, RdmaBytes, RxDrops};
 use crate::wire::interface::System;
@@ -29,7 +29,7 @@ fn setting<'a, T>(
 ) -> Option<T> {
     let node = network.node_with(port);
     let of_switch =
-        || node.interfaces().rev().filter(|it| it.name == ALL_INTERFACES).find_map(pick);
+        || node.defaults.iter().rev().copied().find_map(pick);
     port.latest(pick).or_else(|| (node.system == Some(System::Cumulus)).then(of_switch)?)
 }
 

@@ -33,6 +33,8 @@ pub struct Node<'a> {
     /// The indices of its ports, by their names and aliases.
     pub by_name: FxHashMap<Name, usize>,
     pub ports: Vec<usize>,
+    /// What its sources say of all its interfaces at once, the oldest first.
+    pub defaults: Vec<&'a Interface>,
 }
 
 fn is_roce((_, port): &(&Device, &HostPort)) -> bool {
@@ -178,6 +180,7 @@ impl<'a> Node<'a> {
     pub fn add_readings(&mut self, index: usize, ports: &mut Vec<Port<'a>>) {
         put_in_order(&mut self.sources);
         self.system = self.sources.iter().find_map(|it| it.system);
+        self.defaults = self.interfaces().filter(|it| it.name == ALL_INTERFACES).collect();
         let mut names =
             self.sources.iter().filter_map(|it| it.content).flat_map(|it| &it.interfaces);
         self.is_switch = self.system.is_some()

@@ -265,6 +265,7 @@ impl<'a> Map<'a> {
                 }
             }
         }
+        self.has_links = !self.subnets.is_empty() && self.fabric.links().next().is_some();
         let has_planes = |id: &PortId| {
             !self.fabric.is_switch(id.node) && self.fabric.planes(*id).nth(1).is_some()
         };

@@ -51,6 +51,8 @@ pub struct Map<'a> {
     by_lid: FxHashMap<Lid, Vec<PortId>>,
     by_host: BTreeMap<Name, Vec<PortId>>,
     subnets: FxHashMap<Guid, Guid>,
+    /// Whether a topology of InfiniBand switches is known.
+    has_links: bool,
     /// Those of the subnets that are planes of one fabric.
     planes: BTreeSet<Guid>,
     names: FxHashMap<Guid, Name>,
@@ -85,7 +87,7 @@ pub fn rail(device: &str) -> Option<u32> {
 
 impl Map<'_> {
     pub fn has_links(&self) -> bool {
-        !self.subnets.is_empty() && self.fabric.links().next().is_some()
+        self.has_links
     }
 
     /// The latest scan of each subnet.
