@@ -8,20 +8,20 @@ const FOLD: u8 = 0x20;
 
 /// Two bytes of a wanted text, each with its offset in that text.
 #[derive(Clone, Copy, Debug)]
-pub struct Pair([(usize, u8); 2]);
+pub struct Pair([(u16, u8); 2]);
 
 impl Pair {
-    /// The bytes of `wanted` at these offsets.
+    /// The bytes of `wanted` at these offsets, which are small.
     #[inline]
     pub const fn of(wanted: &[u8], first: usize, second: usize) -> Self {
-        Self([(first, wanted[first] | FOLD), (second, wanted[second] | FOLD)])
+        Self([(first as u16, wanted[first] | FOLD), (second as u16, wanted[second] | FOLD)])
     }
 
     /// A bit for each of 16 starts from `base` on at which both bytes fit.
     #[inline]
     fn fitting(&self, text: &[u8], base: usize) -> u32 {
         let [first, second] = self.0.map(|(offset, byte)| {
-            let lanes: [u8; LANES] = *text[base + offset..].first_chunk().expect("16 are left");
+            let lanes: [u8; LANES] = *text[base + usize::from(offset)..].first_chunk().expect("16 are left");
             (u8x16::from(lanes) | u8x16::splat(FOLD)).simd_eq(u8x16::splat(byte))
         });
         (first & second).to_bitmask()
@@ -34,10 +34,10 @@ impl Pair {
         text: &[u8],
         mut attempt: impl FnMut(usize) -> Option<T>,
     ) -> Option<T> {
-        let starts = text.len().saturating_sub(self.0[0].0.max(self.0[1].0));
+        let starts = text.len().saturating_sub(self.0[0].0.max(self.0[1].0).into());
         let Some(last) = starts.checked_sub(LANES) else {
             let fits = |start: &usize| {
-                self.0.iter().all(|(offset, byte)| text[start + offset] | FOLD == *byte)
+                self.0.iter().all(|(offset, byte)| text[start + usize::from(*offset)] | FOLD == *byte)
             };
             return (0..starts).filter(fits).find_map(attempt);
         };
@@ -63,7 +63,7 @@ pub fn holds(text: &[u8], part: &[u8]) -> bool {
     let is_at = |start: usize| text[start..].starts_with(part).then_some(());
     // Its ends are often spaces, which are everywhere.
     let inset = usize::from(part.len() > 3);
-    part.is_empty() || Pair::of(part, inset, part.len() - 1 - inset).find_map(text, is_at).is_some()
+    part.is_empty() || Pair::of(part, inset, (part.len() - 1 - inset).min(LANES * 4)).find_map(text, is_at).is_some()
 }
 
 pub fn holds_any(text: &[u8], parts: &[&str]) -> bool {

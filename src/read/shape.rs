@@ -12,6 +12,8 @@ pub const DIGIT: u8 = 0xff;
 const STEP: usize = 128;
 /// Line ends are listed for so many bytes at a time, which then are still cached.
 const BLOCK: usize = 8192;
+const IGNORED: usize = 1 << 12;
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// From `STEP - n` on, it keeps the first `n` bytes of a step.
 static KEPT: [[u8; STEP]; 2] = [[0xff; STEP], [0; STEP]];
@@ -28,7 +30,7 @@ static KEYS: [[u64; 8]; 2] = {
 };
 
 const fn mix(hash: u64) -> u64 {
-    let product = (hash ^ 0x243f_6a88_85a3_08d3) as u128 * 0x9e37_79b9_7f4a_7c15;
+    let product = (hash ^ 0x243f_6a88_85a3_08d3) as u128 * GOLDEN as u128;
     product as u64 ^ (product >> 64) as u64
 }
 
@@ -83,73 +85,94 @@ fn hash<S: Simd>(simd: S, text: &[u8], Range { mut start, end }: Range<usize>) -
     }
 }
 
-/// Hashes the shapes of lines. Holds only a reusable buffer.
+/// A line, and the hash of its shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct HashedLine {
+    pub start: u32,
+    pub end: u32,
+    pub hash: u64,
+}
+
+/// Hashes the shapes of lines, and leaves out those that it was told to.
 pub struct ShapeHasher {
     /// The line ends of a block. Writes that are not counted need room too.
-    ends: Box<[u16; 2 * BLOCK]>,
+    ends: Box<[u16; BLOCK + 2]>,
+    /// The hashes to leave out, each in the slot of its top bits. A later one takes an earlier's.
+    ignored: Box<[u64; IGNORED]>,
+    lines: Vec<HashedLine>,
+}
+
+fn slot(hash: u64) -> usize {
+    (hash.wrapping_mul(GOLDEN) >> (64 - IGNORED.ilog2())) as usize
 }
 
 impl Default for ShapeHasher {
     fn default() -> Self {
-        Self { ends: vec![0; 2 * BLOCK].try_into().expect("it has that length") }
+        Self {
+            ends: vec![0; BLOCK + 2].try_into().expect("it has that length"),
+            ignored: vec![0; IGNORED].try_into().expect("it has that length"),
+            lines: Vec::new(),
+        }
     }
 }
 
 impl ShapeHasher {
-    /// Gives `visit` each line of `text` that has an end, and the hash of its shape.
-    #[inline]
-    pub fn each_line(&mut self, text: &[u8], visit: impl FnMut(Range<usize>, u64)) {
-        dispatch!(Level::new(), simd => self.each_line_with(simd, text, visit));
+    /// From now on, most lines of this shape are left out.
+    pub fn ignore(&mut self, hash: u64) {
+        self.ignored[slot(hash)] = hash;
+    }
+
+    /// The lines of `text` that have an end. It is far shorter than 4 GiB.
+    pub fn lines(&mut self, text: &[u8]) -> &[HashedLine] {
+        let count = dispatch!(Level::new(), simd => self.hash_lines(simd, text));
+        &self.lines[..count]
     }
 
     #[inline(always)]
-    fn each_line_with<S: Simd>(
-        &mut self,
-        simd: S,
-        text: &[u8],
-        mut visit: impl FnMut(Range<usize>, u64),
-    ) {
-        let mut start = 0;
+    fn hash_lines<S: Simd>(&mut self, simd: S, text: &[u8]) -> usize {
+        let (mut start, mut kept) = (0, 0);
         for (index, block) in text.chunks(BLOCK).enumerate() {
             let (whole, rest) = block.as_chunks();
             let mut count = 0;
             for (part, bytes) in whole.iter().enumerate() {
-                count = self.list_ends(simd, bytes, 64 * part, count);
+                count += list_ends(simd, bytes, 64 * part, &mut self.ends[count..]);
             }
             if !rest.is_empty() {
-                count = self.list_ends(simd, &padded(rest), 64 * whole.len(), count);
+                count += list_ends(simd, &padded(rest), 64 * whole.len(), &mut self.ends[count..]);
             }
+            self.lines.resize(self.lines.len().max(kept + count), HashedLine::default());
+            let (lines, ignored) = (&mut self.lines[..], &*self.ignored);
             for end in &self.ends[..count] {
                 let end = index * BLOCK + usize::from(*end);
-                visit(start..end, hash(simd, text, start..end));
+                let hash = hash(simd, text, start..end);
+                // It is written whether or not it counts, which spares a branch.
+                lines[kept] = HashedLine { start: start as u32, end: end as u32, hash };
+                kept += usize::from(ignored[slot(hash)] != hash);
                 start = end + 1;
             }
         }
+        kept
     }
+}
 
-    /// Adds the line ends in `bytes`, which lie at `offset`, to the `count` that are listed.
-    #[inline(always)]
-    fn list_ends<S: Simd>(
-        &mut self,
-        simd: S,
-        bytes: &[u8; 64],
-        offset: usize,
-        mut count: usize,
-    ) -> usize {
-        let bytes = u8x64::load_array_ref(simd, bytes);
-        let mut ends = (bytes.simd_eq(b'\n') | bytes.simd_eq(b'\r')).to_bitmask();
-        // Two are written whether or not there are as many, which spares a branch on each.
-        loop {
-            for _ in 0..2 {
-                self.ends[count % (2 * BLOCK)] = offset as u16 + ends.trailing_zeros() as u16;
-                count += usize::from(ends != 0);
-                ends &= ends.wrapping_sub(1);
-            }
-            if ends == 0 {
-                return count;
-            }
-        }
+/// Lists the line ends in `bytes`, which lie at `offset`, and returns their number.
+#[inline(always)]
+fn list_ends<S: Simd>(simd: S, bytes: &[u8; 64], offset: usize, list: &mut [u16]) -> usize {
+    let bytes = u8x64::load_array_ref(simd, bytes);
+    let mut ends = (bytes.simd_eq(b'\n') | bytes.simd_eq(b'\r')).to_bitmask();
+    let count = ends.count_ones() as usize;
+    let mut next = || {
+        let end = offset as u16 + ends.trailing_zeros() as u16;
+        ends &= ends.wrapping_sub(1);
+        end
+    };
+    // Two are written whether or not there are as many, which spares a branch on each.
+    let (first, others) = list.split_first_chunk_mut().expect("there is room for two more");
+    *first = [next(), next()];
+    if count > 2 {
+        others[..count - 2].fill_with(next);
     }
+    count
 }
 
 #[cfg(test)]
@@ -159,9 +182,8 @@ mod tests {
     use super::*;
 
     fn hashed(text: &[u8]) -> Vec<(Range<usize>, u64)> {
-        let mut lines = Vec::new();
-        ShapeHasher::default().each_line(text, |line, hash| lines.push((line, hash)));
-        lines
+        let plain = |line: &HashedLine| (line.start as usize..line.end as usize, line.hash);
+        ShapeHasher::default().lines(text).iter().map(plain).collect()
     }
 
     #[test]
@@ -185,6 +207,14 @@ mod tests {
             let text = format!("{}\rstep 77 of a0\n{}", "x".repeat(before), "y".repeat(before));
             assert_eq!(hashed(text.as_bytes())[1..], [(before + 1..before + 14, wanted)]);
         }
+    }
+
+    #[test]
+    fn only_an_ignored_shape_is_left_out() {
+        let mut hasher = ShapeHasher::default();
+        hasher.ignore(hashed(b"step 12\n")[0].1);
+        let starts = hasher.lines(b"step 7f\nstop 12\nstep 1\nstep 00\n").iter().map(|it| it.start);
+        assert!(starts.eq([8, 16]));
     }
 
     #[test]

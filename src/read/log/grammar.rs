@@ -60,10 +60,10 @@ fn search_texts(rule: &'static Rule, id: RuleId) -> impl Iterator<Item = (&'stat
     let neighbours = rule
         .neighbours
         .iter()
-        .map(|neighbour| neighbour.text.as_slice())
+        .map(|neighbour| &*neighbour.text)
         .chain(longest)
         .map(move |text| (text, HitKind::Neighbour(id)));
-    let starts = rule.starts.iter().map(move |start| (start.text.as_slice(), HitKind::Start(id)));
+    let starts = rule.starts.iter().map(move |start| (&*start.text, HitKind::Start(id)));
     starts.chain(neighbours).filter(|(text, _)| text.len() >= WINDOW)
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::grammar::{GRAMMAR, HitKind};
 use super::prospect::Prospect;
 use crate::read::prefilter::{Hit, Scratch};
-use crate::read::shape::{self, ShapeHasher};
+use crate::read::shape::{self, HashedLine, ShapeHasher};
 
 /// Past either of these, all shapes are forgotten.
 const MAX_SHAPES: usize = 1 << 14;
@@ -16,7 +16,6 @@ const MAX_HITS: usize = 1 << 15;
 const INERT: u32 = u32::MAX;
 
 /// A line that may matter.
-#[derive(Clone, Default)]
 struct Candidate {
     range: Range<usize>,
     /// An index into [`Sieve::prospects`].
@@ -52,26 +51,17 @@ impl Sieve {
             self.hits = 0;
         }
         let Self { hasher, shapes, new, candidates, .. } = self;
-        let (known, mut count) = (self.prospects.len(), 0);
-        let text = &text[from..];
-        hasher.each_line(
-            text,
-            #[inline(always)]
-            |line, hash| {
-                let prospect = match shapes.get(&hash) {
-                    Some(prospect) => *prospect,
-                    None => new.add(shapes, known, &text[line.clone()], hash),
-                };
-                if count == candidates.len() {
-                    candidates.push(Candidate::default());
-                }
-                // It is written whether or not it counts, which spares a branch.
-                candidates[count] =
-                    Candidate { range: from + line.start..from + line.end, prospect };
-                count += usize::from(prospect != INERT);
-            },
-        );
-        candidates.truncate(count);
+        let mut inert = Vec::new();
+        candidates.clear();
+        for &HashedLine { start, end, hash } in hasher.lines(&text[from..]) {
+            let range = from + start as usize..from + end as usize;
+            let next = self.prospects.len() + new.lines.len();
+            match *shapes.entry(hash).or_insert_with(|| new.add(&text[range.clone()], hash, next)) {
+                INERT => inert.push(hash),
+                prospect => candidates.push(Candidate { range, prospect }),
+            }
+        }
+        inert.into_iter().for_each(|hash| hasher.ignore(hash));
         if !new.lines.is_empty() {
             self.search_new_shapes();
         }
@@ -112,14 +102,11 @@ impl Sieve {
 }
 
 impl NewShapes {
-    /// Returns the index that stands for the shape until it has been searched.
-    #[inline(never)]
-    fn add(&mut self, all: &mut FxHashMap<u64, u32>, known: usize, line: &[u8], hash: u64) -> u32 {
-        let index = (known + self.lines.len()) as u32;
+    /// Returns `index`, which stands for the shape until it has been searched.
+    fn add(&mut self, line: &[u8], hash: u64, index: usize) -> u32 {
         self.text.extend(line.iter().copied().map(shape::mask));
         self.text.push(b'\n');
         self.lines.push((hash, line.len()));
-        all.insert(hash, index);
-        index
+        index as u32
     }
 }

@@ -48,11 +48,16 @@ enum Piece {
 
 pub struct Template {
     pieces: Vec<Piece>,
-    /// Its longest word but the first, which a text must hold. That is far quicker to test.
-    key: OnceLock<Option<Literal>>,
-    shape_of_key: OnceLock<Option<Literal>>,
+    /// Few of the thousands of templates ever need it.
+    needs: OnceLock<Box<Needs>>,
+}
+
+/// What a text with a match must hold, and is far quicker to test.
+struct Needs {
+    /// The template's longest word but the first, and the shape of that.
+    key: Option<[Literal; 2]>,
     /// The bits that the words of its literals set in a sketch.
-    bits: OnceLock<Box<[u16]>>,
+    bits: Box<[u16]>,
 }
 
 fn skip_blanks(mut text: &[u8]) -> &[u8] {
@@ -113,7 +118,7 @@ fn after_all<'a>(literal: &[u8], mut text: &'a [u8]) -> Option<&'a [u8]> {
 /// A text in lower case, which is looked for by the two rarest bytes of its first word.
 #[derive(Clone)]
 pub struct Literal {
-    pub text: Vec<u8>,
+    pub text: Box<[u8]>,
     rarest: Pair,
 }
 
@@ -124,14 +129,12 @@ impl Literal {
         if text.contains(&b'{') {
             text = text.replace("{x}", [DIGIT]);
         }
-        let word = Cursor(&text).take_while(|byte| byte != b' ');
+        let word = Cursor(&text[..text.len().min(REACH)]).take_while(|byte| byte != b' ');
         let commonness = |index: &usize| COMMONNESS[usize::from(word[*index])];
         let first = (0..word.len()).min_by_key(commonness).unwrap_or(0);
         let others = (0..word.len()).filter(|index| *index != first && word[*index] != DIGIT);
         Self {
-            rarest: Pair::of(&text, first, others.min_by_key(commonness).unwrap_or(first)),
-            text,
-        }
+            rarest: Pair::of(&text, first, others.min_by_key(commonness).unwrap_or(first)), text: text.into() }
     }
 
     /// What this is in the shape of a line.
@@ -173,8 +176,8 @@ fn run<'a>(pieces: &[Piece], text: &'a [u8], draft: &mut Draft) -> Option<&'a [u
     let near = &text[..text.len().min(REACH)];
     let mut cursor = Cursor(text);
     let next = match rest.first() {
-        Some(Piece::Literal(literal)) => literal.text.as_slice(),
-        _ => &[],
+        Some(Piece::Literal(literal)) => &*literal.text,
+        _ => &[][..],
     };
     let can_end = |length: &usize| can_start(next, &text[*length..]);
     match field {
@@ -215,7 +218,8 @@ impl Template {
     pub fn new(text: &str) -> Self {
         let literal =
             |text: &str| (!text.is_empty()).then(|| Piece::Literal(Literal::new(text.as_bytes())));
-        let (mut pieces, mut from) = (Vec::new(), 0);
+        let fields = text.bytes().filter(|byte| *byte == b'{').count();
+        let (mut pieces, mut from) = (Vec::with_capacity(2 * fields + 1), 0);
         for (start, _) in text.match_indices('{').filter(|(at, _)| !text[*at..].starts_with("{x}"))
         {
             let (name, rest) =
@@ -232,7 +236,7 @@ impl Template {
             });
         }
         pieces.extend(literal(&text[from..]));
-        Self { pieces, key: OnceLock::new(), shape_of_key: OnceLock::new(), bits: OnceLock::new() }
+        Self { pieces, needs: OnceLock::new() }
     }
 
     /// Makes a word that stands before a space a whole word. Else each field tries every length, and
@@ -263,7 +267,7 @@ impl Template {
     /// Its literals, in lower case.
     pub fn literals(&self) -> impl Iterator<Item = &[u8]> {
         self.pieces.iter().filter_map(|piece| {
-            if let Piece::Literal(literal) = piece { Some(literal.text.as_slice()) } else { None }
+            if let Piece::Literal(literal) = piece { Some(&*literal.text) } else { None }
         })
     }
 
@@ -271,30 +275,33 @@ impl Template {
         self.literals().flat_map(|literal| literal.split(|byte| *byte == b' '))
     }
 
+    #[inline]
+    fn needs(&self) -> &Needs {
+        self.needs.get_or_init(|| {
+            let first = usize::from(matches!(self.pieces.first(), Some(Piece::Literal(_))));
+            let longest = self.words().skip(first).max_by_key(|word| word.len());
+            let key = longest.filter(|word| word.len() >= SHORTEST_KEY);
+            Box::new(Needs {
+                key: key.map(|key| [Literal::new(key), Literal::new(key).shape()]),
+                bits: self.words().flat_map(sketch::bits).collect(),
+            })
+        })
+    }
+
     /// If not, the text of `sketch` holds no match.
     #[inline]
     pub fn fits(&self, sketch: &Sketch) -> bool {
-        sketch.may_hold(self.bits.get_or_init(|| self.words().flat_map(sketch::bits).collect()))
-    }
-
-    fn key(&self) -> Option<&Literal> {
-        let key = self.key.get_or_init(|| {
-            let first = usize::from(matches!(self.pieces.first(), Some(Piece::Literal(_))));
-            let longest = self.words().skip(first).max_by_key(|word| word.len());
-            longest.filter(|word| word.len() >= SHORTEST_KEY).map(Literal::new)
-        });
-        key.as_ref()
+        sketch.may_hold(&self.needs().bits)
     }
 
     /// If not, `text` holds no match.
     fn may_be_in(&self, text: &[u8]) -> bool {
-        self.key().is_none_or(|key| key.is_in(text))
+        self.needs().key.as_ref().is_none_or(|[key, _]| key.is_in(text))
     }
 
     /// If not, no text of this shape holds a match.
     pub fn may_be_in_shape(&self, shape: &[u8]) -> bool {
-        let own = || self.key().map(Literal::shape);
-        self.shape_of_key.get_or_init(own).as_ref().is_none_or(|key| key.is_in(shape))
+        self.needs().key.as_ref().is_none_or(|[_, key]| key.is_in(shape))
     }
 
     /// Where a match that begins at `start` ends. No match begins inside a word.

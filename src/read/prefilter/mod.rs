@@ -26,6 +26,7 @@ const PADDED: usize = BLOCK + 16;
 /// How far from a probe the grams lie that confirm it. Each of its windows holds one of the two.
 const BESIDE: usize = STRIDE / 2;
 const GRAM_SLOTS: usize = 1 << 18;
+const USUAL_WINDOWS: usize = 7000;
 /// Is set in every slot that holds a gram.
 const FILLED: u8 = 0x80;
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -73,7 +74,7 @@ impl<T: Copy + PartialEq> Prefilter<T> {
     pub fn new(texts: impl Iterator<Item = (&'static [u8], T)>) -> Self {
         let mut filter = Self {
             grams: vec![0; GRAM_SLOTS].try_into().expect("it has that length"),
-            entries: FxHashMap::default(),
+            entries: FxHashMap::with_capacity_and_hasher(USUAL_WINDOWS, Default::default()),
         };
         for (text, what) in texts {
             let shape: &[u8] = shape::of(text).leak();
@@ -83,7 +84,9 @@ impl<T: Copy + PartialEq> Prefilter<T> {
                     filter.grams[gram_slot(window, STRIDE - 1 - shift)] |= FILLED | 1 << shift;
                 }
                 let entry = Entry::new(shape, start, what);
-                let entries = filter.entries.entry(window_at(window, 0)).or_default();
+                // Nearly every window stands for one text.
+                let entries = filter.entries.entry(window_at(window, 0));
+                let entries = entries.or_insert_with(|| Vec::with_capacity(1));
                 if !entries.contains(&entry) {
                     entries.push(entry);
                 }
