@@ -12,7 +12,7 @@ const LEAST_KEY_BYTES: usize = 16;
 
 #[derive(clap::Args)]
 pub struct RedactArg {
-    /// Replace names, addresses, GUIDs, serial numbers and paths by stand-ins, to send it outside
+    /// Replace names, addresses, GUIDs, serial numbers and paths by pseudonyms, to send it outside
     #[arg(long)]
     redact: bool,
 }
@@ -34,7 +34,7 @@ fn secret() -> anyhow::Result<Vec<u8>> {
     let ids =
         ["/etc/machine-id", "/proc/sys/kernel/random/boot_id"].into_iter().flat_map(std::fs::read);
     ids.into_iter().find(|it| it.len() >= LEAST_KEY_BYTES).with_context(|| {
-        format!("this machine has no ID to make stand-ins from; set {KEY_VARIABLE}")
+        format!("this machine has no ID to make pseudonyms from; set {KEY_VARIABLE}")
     })
 }
 

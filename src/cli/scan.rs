@@ -42,7 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     probes: u16,
 
-    /// Write a snapshot, which every command takes as input
+    /// Write a snapshot, which explain, scan and others take as input
     #[arg(long, value_name = "FILE", conflicts_with = "redact")]
     save: Option<PathBuf>,
 

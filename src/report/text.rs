@@ -263,8 +263,9 @@ pub fn write_report(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> 
     // With many hosts, the table of each would bury the answer.
     let views = &report.world.hosts;
     for view in views.values().filter(|_| views.len() == 1 || report.is_verbose) {
-        writeln!(out, "\n{BOLD}{}{BOLD:#}", printable(&view.now.name))?;
+        writeln!(out, "{BOLD}{}{BOLD:#}", printable(&view.now.name))?;
         super::host::write(out, &view.now, report.is_verbose && views.len() == 1)?;
+        writeln!(out)?;
     }
     footer(out, report)
 }

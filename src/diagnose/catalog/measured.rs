@@ -86,7 +86,7 @@ pub mod host {
     pub const ADAPTER_GONE: Kind = reading("an adapter is gone", &[likely(&PCIE_FAULT), possible(&FIRMWARE_FAULT)]).of(Death);
     pub const UNREAD: Kind = reading("some things could not be read", &[]).of(Background);
     pub const ODD_FIRMWARE: Kind = reading("the firmware differs from that of like adapters", &[likely(&VERSION_MISMATCH)]);
-    pub const FEW_PORTS: Kind = reading("fewer ports are active than on like hosts", &[likely(&BAD_CABLE), possible(&MISSING_MODULES)]);
+    pub const FEW_PORTS: Kind = reading("fewer ports are active than on similar hosts", &[likely(&BAD_CABLE), possible(&MISSING_MODULES)]);
 }
 
 #[rustfmt::skip]

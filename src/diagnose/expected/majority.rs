@@ -10,7 +10,7 @@ use crate::diagnose::catalog::expected::host;
 use crate::diagnose::world::World;
 use crate::wire::number::counted;
 
-/// Of fewer like hosts, none is the odd one.
+/// Of fewer similar hosts, none is the odd one.
 const LEAST_HOSTS: usize = 3;
 /// So many adapters must agree, for one to be slower than it should be.
 const LEAST_AT_SPEED: usize = 3;
@@ -32,7 +32,7 @@ pub fn lacking<'a>(world: &World<'_>, alike: &[&HostPorts<'a>]) -> Vec<Deviation
             continue;
         }
         for (device, count) in lacked {
-            let reason = format!("it is active on {}", counted(*count, "like host"));
+            let reason = format!("it is active on {}", counted(*count, "similar host"));
             match ports.slots.iter().find(|slot| slot.device == *device) {
                 Some(slot) => found.push(ports.short(slot, &reason)),
                 None if !ports.has(device) => found.push(ports.missing(device, &reason)),

@@ -14,7 +14,7 @@ use crate::wire::number::counted;
 
 fn of_hosts(kind: OmissionKind, hosts: BTreeSet<&str>, why: &str) -> Option<Omission> {
     let text =
-        format!("Not held to the site file: {}, {why}.", few(hosts.iter().copied(), "host")?);
+        format!("Not checked against the site file: {}, {why}.", few(hosts.iter().copied(), "host")?);
     Some(Omission { kind, count: hosts.len() as u64, text })
 }
 

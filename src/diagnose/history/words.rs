@@ -61,7 +61,7 @@ pub fn of_incident(history: &PartHistory) -> Vec<String> {
     };
     let sentence = match &history.failures[..] {
         [only] if is_long(only) => {
-            format!("One failure, with no sign of a recovery within it: {}.", days(only))
+            format!("It failed once, and no reading shows it healthy in between: {}.", days(only))
         }
         [] | [_] if history.closed.is_none() => return Vec::new(),
         [] | [_] => return Vec::from_iter(plugs(history)),

@@ -152,7 +152,7 @@ fn witness(finding: &Finding<'_, '_>) -> Option<String> {
 }
 
 fn weighing(fault: &Fault<'_>, cost: Cost, weights: &[&Weight]) -> String {
-    let mut text = format!("Costs {:.1} more than the first", cost.max(0.0));
+    let mut text = format!("Its cost is {:.1} above the lowest", cost.max(0.0));
     for weight in weights {
         text += &format!("; {:+.1} as {}", weight.cost, weight.reason);
     }

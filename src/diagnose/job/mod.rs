@@ -1,5 +1,5 @@
 //! A verdict for each job: what failed first, whether it was the network, and what to do.
-//! `docs/job-died.md` gives the method.
+//! `docs/verdicts.md` gives the method.
 
 mod accounts;
 mod analysis;

@@ -13,6 +13,7 @@ use std::time::Duration;
 
 pub use self::agent::Agent;
 pub use self::change::{Change, Event};
+#[cfg(test)]
 pub use self::layouts::port;
 pub use self::partition::Membership;
 use self::registers::Registers;

@@ -89,7 +89,7 @@ impl<'a> Hold<'a> {
         }
         if self.is_stormed {
             let text =
-                format!("The watchdog holds a queue of {} to be in a storm", scene.place(port));
+                format!("The PFC watchdog reports a storm on a queue of {}", scene.place(port));
             reading.lines.insert(
                 0,
                 line(
