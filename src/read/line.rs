@@ -6,8 +6,9 @@ use std::ops::Range;
 use memchr::{memchr2, memrchr2};
 
 use crate::read::carrier::{Carrier, mail};
-use crate::read::pattern::template::JOINT;
 
+/// Stands where two lines were joined. Input is cleared of it, and it folds to a space.
+pub const JOINT: u8 = 0;
 /// How much before its start, and after its end, the reading of a line may depend on.
 pub const BEHIND: usize = 2048;
 pub const AHEAD: usize = 8192;

@@ -21,7 +21,8 @@ impl Pair {
     #[inline]
     fn fitting(&self, text: &[u8], base: usize) -> u32 {
         let [first, second] = self.0.map(|(offset, byte)| {
-            let lanes: [u8; LANES] = *text[base + usize::from(offset)..].first_chunk().expect("16 are left");
+            let lanes: [u8; LANES] =
+                *text[base + usize::from(offset)..].first_chunk().expect("16 are left");
             (u8x16::from(lanes) | u8x16::splat(FOLD)).simd_eq(u8x16::splat(byte))
         });
         (first & second).to_bitmask()
@@ -37,7 +38,9 @@ impl Pair {
         let starts = text.len().saturating_sub(self.0[0].0.max(self.0[1].0).into());
         let Some(last) = starts.checked_sub(LANES) else {
             let fits = |start: &usize| {
-                self.0.iter().all(|(offset, byte)| text[start + usize::from(*offset)] | FOLD == *byte)
+                self.0
+                    .iter()
+                    .all(|(offset, byte)| text[start + usize::from(*offset)] | FOLD == *byte)
             };
             return (0..starts).filter(fits).find_map(attempt);
         };
@@ -63,7 +66,10 @@ pub fn holds(text: &[u8], part: &[u8]) -> bool {
     let is_at = |start: usize| text[start..].starts_with(part).then_some(());
     // Its ends are often spaces, which are everywhere.
     let inset = usize::from(part.len() > 3);
-    part.is_empty() || Pair::of(part, inset, (part.len() - 1 - inset).min(LANES * 4)).find_map(text, is_at).is_some()
+    part.is_empty()
+        || Pair::of(part, inset, (part.len() - 1 - inset).min(LANES * 4))
+            .find_map(text, is_at)
+            .is_some()
 }
 
 pub fn holds_any(text: &[u8], parts: &[&str]) -> bool {

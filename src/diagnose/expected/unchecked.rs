@@ -13,8 +13,10 @@ use crate::model::site::Expectation;
 use crate::wire::number::counted;
 
 fn of_hosts(kind: OmissionKind, hosts: BTreeSet<&str>, why: &str) -> Option<Omission> {
-    let text =
-        format!("Not checked against the site file: {}, {why}.", few(hosts.iter().copied(), "host")?);
+    let text = format!(
+        "Not checked against the site file: {}, {why}.",
+        few(hosts.iter().copied(), "host")?
+    );
     Some(Omission { kind, count: hosts.len() as u64, text })
 }
 

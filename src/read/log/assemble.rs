@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::fragment::{Fragment, Fragments, LastRow, Part};
 use super::item::Item;
+use super::queue::Queue;
 use super::touching::KnownHosts;
 use crate::model::fact::Fact;
 use crate::model::source::Source;
@@ -22,36 +23,15 @@ const MAX_FACTS: usize = 1 << 16;
 /// A whole dump has this many rows before its last.
 const EARLIER_ROWS: u64 = 3;
 
-/// What has been read and cannot yet be passed on.
-enum Waiting {
-    Record { line: u64, draft: Place, text: String },
-    Done(Box<Item>),
-}
-
-/// Where a draft is. Most are finished where their worker filled them.
-enum Place {
-    InChunk(usize),
-    Kept(Box<Draft>),
-}
-
 /// A waiting record that later lines may add to.
 struct Open {
-    /// How many others had waited before it.
+    /// Its number in the queue.
     number: usize,
     line: u64,
     rule: &'static Rule,
     step: Option<Step>,
     /// While it waits for a dump, how many rows the input had shown before.
     rows_before: Option<u64>,
-}
-
-#[derive(Default)]
-struct Queue {
-    waiting: VecDeque<Waiting>,
-    /// How many have left.
-    gone: usize,
-    /// Those of the chunk that is being joined.
-    drafts: Vec<Draft>,
 }
 
 #[derive(Default)]
@@ -63,83 +43,6 @@ pub struct Assembler {
     covered: std::ops::Range<u64>,
     facts: FxHashSet<Fact>,
     hosts: KnownHosts,
-}
-
-impl Place {
-    fn draft<'a>(&'a mut self, of_chunk: &'a mut [Draft]) -> &'a mut Draft {
-        match self {
-            Self::InChunk(index) => &mut of_chunk[*index],
-            Self::Kept(draft) => draft,
-        }
-    }
-}
-
-impl Waiting {
-    fn record(&mut self) -> (&mut Place, &mut String) {
-        match self {
-            Self::Record { draft, text, .. } => (draft, text),
-            Self::Done(_) => unreachable!("only records are open"),
-        }
-    }
-}
-
-impl Queue {
-    fn draft(&self, open: &Open) -> &Draft {
-        match &self.waiting[open.number - self.gone] {
-            Waiting::Record { draft: Place::InChunk(index), .. } => &self.drafts[*index],
-            Waiting::Record { draft: Place::Kept(draft), .. } => draft,
-            Waiting::Done(_) => unreachable!("only records are open"),
-        }
-    }
-
-    fn draft_mut(&mut self, open: &Open) -> &mut Draft {
-        self.waiting[open.number - self.gone].record().0.draft(&mut self.drafts)
-    }
-
-    /// Gives the record of `open` what it lacks from a later `part`.
-    fn absorb(&mut self, open: &Open, part: &Part, quote: &str) {
-        let (place, text) = self.waiting[open.number - self.gone].record();
-        let [first, later] = match place {
-            Place::InChunk(index) => {
-                self.drafts.get_disjoint_mut([*index, part.draft]).expect("each part has its own")
-            }
-            Place::Kept(draft) => [draft, &mut self.drafts[part.draft]],
-        };
-        first.absorb(later);
-        if text.is_empty() {
-            text.push_str(quote);
-        }
-    }
-
-    fn push_done(&mut self, item: Item) {
-        self.waiting.push_back(Waiting::Done(Box::new(item)));
-    }
-
-    fn pass_on_first(&mut self, emit: &mut dyn FnMut(Item)) {
-        match self.waiting.pop_front() {
-            Some(Waiting::Record { line, mut draft, text }) => {
-                if let Some(event) = draft.draft(&mut self.drafts).finish(line, text) {
-                    emit(Item::Event(Box::new(event)));
-                }
-            }
-            Some(Waiting::Done(item)) => emit(*item),
-            None => return,
-        }
-        self.gone += 1;
-    }
-
-    /// Takes the drafts that still wait out of the chunk, and gives back the room of all.
-    fn leave_chunk(&mut self) -> Vec<Draft> {
-        for waiting in &mut self.waiting {
-            if let Waiting::Record { draft, .. } = waiting
-                && let Place::InChunk(index) = draft
-            {
-                *draft = Place::Kept(Box::new(take(&mut self.drafts[*index])));
-            }
-        }
-        self.drafts.clear();
-        take(&mut self.drafts)
-    }
 }
 
 impl Assembler {
@@ -167,12 +70,13 @@ impl Assembler {
                 last.chain == step.chain && last.stage < step.stage + u8::from(step.repeats)
             };
             let draft = &self.queue.drafts[part.draft];
-            let takes_it =
-                |open: &Open| open.step.is_some_and(follows) && self.queue.draft(open).fits(draft);
+            let takes_it = |open: &Open| {
+                open.step.is_some_and(follows) && self.queue.draft(open.number).fits(draft)
+            };
             if let Some(index) = self.open.iter().rposition(takes_it) {
                 let open = &mut self.open[index];
                 (open.step, open.rows_before) = (later, open.rows_before.or(rows_before));
-                self.queue.absorb(open, part, quote);
+                self.queue.absorb(open.number, part.draft, quote);
                 if later.is_none() && open.rows_before.is_none() {
                     self.open.remove(index);
                 }
@@ -180,12 +84,10 @@ impl Assembler {
             }
         }
         if !matches!(rule.meaning, Meaning::Addition) {
+            let number = self.queue.push_record(line, part.draft, quote.to_owned());
             if later.is_some() || rows_before.is_some() {
-                let number = self.queue.gone + self.queue.waiting.len();
                 self.open.push_back(Open { number, line, rule, step: later, rows_before });
             }
-            let (draft, text) = (Place::InChunk(part.draft), quote.to_owned());
-            self.queue.waiting.push_back(Waiting::Record { line, draft, text });
         }
     }
 
@@ -197,8 +99,10 @@ impl Assembler {
         let mut likeliest = None;
         for (index, open) in self.open.iter().enumerate() {
             let Some(rows_before) = open.rows_before else { continue };
-            let (whole, draft) =
-                ((self.rows - rows_before).checked_sub(EARLIER_ROWS), self.queue.draft(open));
+            let (whole, draft) = (
+                (self.rows - rows_before).checked_sub(EARLIER_ROWS),
+                self.queue.draft(open.number),
+            );
             let disagrees = draft.true_status().is_some_and(|status| status != cqe.status);
             let order = if whole.is_some() { open.line } else { !open.line };
             let unlikeliness = (whole.is_none(), whole, disagrees, order, index);
@@ -208,7 +112,8 @@ impl Assembler {
             }
         }
         if let Some((.., index)) = likeliest {
-            let (rule, draft) = (self.open[index].rule, self.queue.draft_mut(&self.open[index]));
+            let (rule, draft) =
+                (self.open[index].rule, self.queue.draft_mut(self.open[index].number));
             if rule.dumps_queue {
                 // The queue's other CQEs are stale or flushed.
                 if draft.tells_of(cqe) {
@@ -236,14 +141,12 @@ impl Assembler {
 
     /// Passes on what nothing from `line` on can add to.
     fn pass_on(&mut self, line: u64, emit: &mut dyn FnMut(Item)) {
-        while !self.queue.waiting.is_empty() {
-            if let Some(open) = self.open.front().filter(|open| open.number == self.queue.gone) {
+        while let Some(first) = self.queue.first() {
+            if let Some(open) = self.open.front().filter(|open| open.number == first) {
                 // A queue has any number of rows.
                 let own_rows = (open.rows_before.filter(|_| open.rule.dumps_queue))
                     .map_or(0, |before| self.rows - before);
-                if line <= open.line + own_rows + WINDOW_LINES
-                    && self.queue.waiting.len() <= MAX_WAITING
-                {
+                if line <= open.line + own_rows + WINDOW_LINES && self.queue.len() <= MAX_WAITING {
                     return;
                 }
                 self.open.pop_front();
@@ -268,7 +171,7 @@ impl Assembler {
                     self.add_last_row(line, last, quotes);
                     self.rows += 1;
                 }
-                Fragment::Whole(item) => self.queue.waiting.push_back(Waiting::Done(item)),
+                Fragment::Whole(item) => self.queue.push_done(*item),
                 Fragment::Fact(fact) => self.add_fact(line, *fact),
                 Fragment::Unknown(_) if self.covered.contains(&line) => {}
                 Fragment::Unknown(text) => self.queue.push_done(Item::Unknown { line, text }),

@@ -15,11 +15,10 @@ use super::sample::{Sample, excerpt};
 use crate::model::fact::Fact;
 use crate::model::topic::Topic;
 use crate::read::carrier::Carrier;
-use crate::read::line::Line;
+use crate::read::line::{JOINT, Line};
 use crate::read::pair::holds;
 use crate::read::pattern::draft::Draft;
 use crate::read::pattern::rule::Meaning;
-use crate::read::pattern::template::JOINT;
 
 /// What is known of a match's line beside its text.
 #[derive(Clone, Copy)]

@@ -9,9 +9,10 @@ use super::grammar::near;
 use super::origin::read_device;
 use crate::model::Name;
 use crate::read::carrier::Carrier;
+use crate::read::line::JOINT;
 use crate::read::pair::holds_any;
 use crate::read::pattern::draft::Draft;
-use crate::read::pattern::template::{JOINT, Template};
+use crate::read::pattern::template::Template;
 
 /// A bare number after "error" may be a library's own code. A negative one is the kernel's errno.
 #[rustfmt::skip]

@@ -4,10 +4,11 @@ use bstr::ByteSlice;
 
 use super::fragment::DraftId;
 use super::grammar::{HitKind, MAX_RECORD, RuleId, near};
+use crate::read::line::JOINT;
 use crate::read::pair::holds;
 use crate::read::pattern::draft::Draft;
+use crate::read::pattern::literal::Literal;
 use crate::read::pattern::rule::Dialect;
-use crate::read::pattern::template::{JOINT, Literal};
 use crate::read::prefilter::{Hit, WINDOW};
 
 const NEAR_BREAK: usize = 12;

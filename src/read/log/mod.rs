@@ -21,6 +21,7 @@ mod parse;
 mod plan;
 mod progress;
 mod prospect;
+mod queue;
 mod relay;
 mod row;
 mod sample;

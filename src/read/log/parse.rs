@@ -17,10 +17,9 @@ use super::{net, own_line, row, sample};
 use crate::model::source::Source;
 use crate::read::carrier::{Carrier, json};
 use crate::read::cursor::name;
-use crate::read::line::Line;
+use crate::read::line::{JOINT, Line};
 use crate::read::pattern::header::writers;
 use crate::read::pattern::rule::Meaning;
-use crate::read::pattern::template::JOINT;
 use crate::read::prefilter::{Scratch, WINDOW};
 use crate::read::shape;
 

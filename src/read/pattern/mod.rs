@@ -3,6 +3,7 @@
 pub mod draft;
 mod field;
 pub mod header;
+pub mod literal;
 pub mod rule;
 pub mod sketch;
 pub mod template;

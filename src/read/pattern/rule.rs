@@ -6,7 +6,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::draft::Draft;
 use super::header::Header;
-use super::template::{Literal, Template};
+use super::literal::Literal;
+use super::template::Template;
 use crate::model::fact::Claim;
 use crate::model::source::Source;
 use crate::model::topic::Topic;

@@ -28,8 +28,7 @@ fn setting<'a, T>(
     pick: fn(&'a Interface) -> Option<T>,
 ) -> Option<T> {
     let node = network.node_with(port);
-    let of_switch =
-        || node.defaults.iter().rev().copied().find_map(pick);
+    let of_switch = || node.defaults.iter().rev().copied().find_map(pick);
     port.latest(pick).or_else(|| (node.system == Some(System::Cumulus)).then(of_switch)?)
 }
 
