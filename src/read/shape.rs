@@ -34,8 +34,11 @@ const fn mix(hash: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
+#[inline]
 pub fn mask(byte: u8) -> u8 {
-    if byte.is_ascii_hexdigit() { DIGIT } else { byte }
+    // With no branch, a loop of these is vectorised.
+    let is_digit = (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6);
+    byte | u8::from(is_digit).wrapping_neg()
 }
 
 pub fn of(text: &[u8]) -> Vec<u8> {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
-use super::relay;
+use super::{relay, row};
 use crate::model::source::Source;
 use crate::read::carrier::json;
 use crate::read::dialect;
@@ -15,16 +15,6 @@ use crate::read::tool::{self, ToolId};
 
 /// How far from its start a record's clauses and marks are looked for.
 pub const MAX_RECORD: usize = 1024;
-
-/// The rows of a CQE dump hold these, or follow a row that does.
-pub const ROW_HINTS: [&[u8; WINDOW]; 6] = [
-    b"00000000 00",
-    b"00000000: 0",
-    b"00000010: 0",
-    b"00000020: 0",
-    b"00000030: 0",
-    b" | ........",
-];
 
 /// A traceback's heading, and a frame of one whose heading was cut off.
 const FRAME_HINTS: [&[u8]; 2] = [b"traceback (most recent call last)", b".py\", line "];
@@ -93,7 +83,7 @@ pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     });
     let prefilter = Prefilter::new(
         starts
-            .chain(ROW_HINTS.map(|text| (text.as_slice(), HitKind::Row)))
+            .chain(row::HINTS.map(|text| (text, HitKind::Row)))
             .chain(FRAME_HINTS.map(|text| (text, HitKind::Frame)))
             .chain(relay::HINTS.map(|text| (text, HitKind::Stored)))
             .chain(json::HINTS.map(|text| (text, HitKind::Stored)))

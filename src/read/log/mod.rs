@@ -5,6 +5,7 @@ mod adapters;
 mod assemble;
 mod chunk;
 mod complete;
+mod digits;
 mod ending;
 pub mod follow;
 mod fragment;

@@ -3,7 +3,23 @@
 use wide::u8x16;
 
 use crate::read::cursor::{Cursor, suffix};
+use crate::read::shape::DIGIT;
 use crate::wire::cqe::ErrorCqe;
+
+const WORDS_HINT: &[u8] = b"00000000 00";
+/// The rows of a CQE dump hold these, or follow a row that does.
+pub const HINTS: [&[u8]; 6] =
+    [WORDS_HINT, b"00000000: 0", b"00000010: 0", b"00000020: 0", b"00000030: 0", b" | ........"];
+
+/// Whether `hint` at `offset` of `shape` lies in a row. Any two long numbers have the first's shape.
+pub fn may_lie_at(hint: &[u8], shape: &[u8], offset: usize) -> bool {
+    const WORD: usize = 9;
+    let is_word = |start: usize| {
+        let word = shape.get(start..start + WORD).and_then(|it| it.split_last_chunk::<1>());
+        word.is_some_and(|(digits, end)| end == b" " && digits == [DIGIT; WORD - 1])
+    };
+    hint != WORDS_HINT || is_word(offset + WORD) || offset >= WORD && is_word(offset - WORD)
+}
 
 /// Sixteen bytes of a dump.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

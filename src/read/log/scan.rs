@@ -56,8 +56,8 @@ impl Scanner {
         let mut search = tool::Search::new(&chunk.text()[..end], chunk.own.start);
         fragments.frames.clear();
         for (line, prospect) in self.sieve.candidates() {
-            if prospect.has_short_hint {
-                search.see_quoted(line.clone());
+            if !prospect.short_hints.is_empty() {
+                search.see_short(line.clone(), prospect.short_hints);
             }
             for hit in if prospect.wakes_reader { &*prospect.hits } else { &[] } {
                 match hit.what {

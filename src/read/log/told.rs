@@ -7,15 +7,12 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashSet, FxHasher};
 
 use crate::read::cursor::Cursor;
-use crate::read::pattern::rule::Rule;
 use crate::read::shape::DIGIT;
 
 const MAX_REMEMBERED: usize = 1 << 16;
 
 /// Where the lines of one shape tell a fact.
 pub struct FactLayout {
-    rule: &'static Rule,
-    start: usize,
     /// The process and its GPU, as in `node7:4711:4712 [3]`.
     process: Range<usize>,
     /// The part of the message that does not change the fact.
@@ -33,28 +30,26 @@ fn process_length(shape: &[u8]) -> Option<usize> {
 }
 
 impl FactLayout {
-    /// `rule` may match at `start` of `shape`.
-    pub fn of(shape: &[u8], start: usize, rule: &'static Rule) -> Self {
+    /// The fact's rule may match at `start` of `shape`.
+    pub fn of(shape: &[u8], start: usize, varies_up_to: Option<u8>) -> Self {
         let (prefix, message) = shape.split_at(start);
         let process_at = |colon: usize| Some(colon..colon + process_length(&prefix[colon..])?);
         let process = prefix.rfind_iter(":").find_map(process_at).unwrap_or(0..0);
-        let varying = rule.varies_up_to.and_then(|byte| message.rfind_byte(byte)).unwrap_or(0);
-        Self { rule, start, process, varying: start..start + varying }
+        let varying = varies_up_to.and_then(|byte| message.rfind_byte(byte)).unwrap_or(0);
+        Self { process, varying: start..start + varying }
     }
 
-    /// A hash of what `line` tells, unless the rule has other digits than it.
-    fn gist(&self, line: &[u8]) -> Option<u64> {
+    /// A hash of what `line` tells.
+    fn gist(&self, line: &[u8]) -> u64 {
         let mut hasher = FxHasher::default();
         hasher.write(&line[..self.process.start]);
         if self.varying.is_empty() {
             hasher.write(&line[self.process.end..]);
-        } else if self.rule.starts.iter().any(|it| it.begins(&line[self.start..])) {
+        } else {
             hasher.write(&line[self.process.end..self.varying.start]);
             hasher.write(&line[self.varying.end..]);
-        } else {
-            return None;
         }
-        Some(hasher.finish())
+        hasher.finish()
     }
 }
 
@@ -71,6 +66,7 @@ impl Told {
         if self.0.len() >= MAX_REMEMBERED {
             self.0.clear();
         }
-        layout.gist(line).is_some_and(|gist| !self.0.contains(&gist) && self.0.insert(gist))
+        let gist = layout.gist(line);
+        !self.0.contains(&gist) && self.0.insert(gist)
     }
 }

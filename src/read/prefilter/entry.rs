@@ -10,13 +10,15 @@ pub struct Hit<T> {
     pub offset: usize,
     /// How far before that the text begins.
     pub lead: usize,
+    /// The text with its own digits, which the shape does not show.
+    pub text: &'static [u8],
     pub what: T,
 }
 
 /// A text that a window stands for.
-#[derive(PartialEq)]
 pub struct Entry<T> {
-    /// The text before and after the window.
+    text: &'static [u8],
+    /// Its shape before and after the window.
     before: &'static [u8],
     after: &'static [u8],
     /// The start of `after`, where most texts that do not fit differ.
@@ -42,10 +44,10 @@ fn fits_unspaced(wanted: &[u8], found: &[u8]) -> bool {
 }
 
 impl<T: Copy> Entry<T> {
-    /// The window is at `start` in `text`.
-    pub fn new(text: &'static [u8], start: usize, what: T) -> Self {
-        let (before, after) = (&text[..start], &text[start + WINDOW..]);
-        Self { before, after, next_word: word_at(after, 0), what }
+    /// The window is at `start` in the `shape` of `text`.
+    pub fn new(text: &'static [u8], shape: &'static [u8], start: usize, what: T) -> Self {
+        let (before, after) = (&shape[..start], &shape[start + WINDOW..]);
+        Self { text, before, after, next_word: word_at(after, 0), what }
     }
 
     #[inline]
@@ -54,6 +56,7 @@ impl<T: Copy> Entry<T> {
         (is_whole || self.fits(text, offset)).then_some(Hit {
             offset,
             lead: self.before.len(),
+            text: self.text,
             what: self.what,
         })
     }

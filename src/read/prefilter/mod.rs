@@ -69,7 +69,7 @@ fn window_at(text: &[u8], offset: usize) -> Window {
     (word_at(text, offset), word_at(text, offset + WINDOW - 8))
 }
 
-impl<T: Copy + PartialEq> Prefilter<T> {
+impl<T: Copy> Prefilter<T> {
     /// `texts` are in lower case. One shorter than a window is never found.
     pub fn new(texts: impl Iterator<Item = (&'static [u8], T)>) -> Self {
         let mut filter = Self {
@@ -83,13 +83,10 @@ impl<T: Copy + PartialEq> Prefilter<T> {
                 for shift in 0..STRIDE {
                     filter.grams[gram_slot(window, STRIDE - 1 - shift)] |= FILLED | 1 << shift;
                 }
-                let entry = Entry::new(shape, start, what);
                 // Nearly every window stands for one text.
                 let entries = filter.entries.entry(window_at(window, 0));
                 let entries = entries.or_insert_with(|| Vec::with_capacity(1));
-                if !entries.contains(&entry) {
-                    entries.push(entry);
-                }
+                entries.push(Entry::new(text, shape, start, what));
             }
         }
         filter

@@ -53,4 +53,4 @@ pub use self::counter_line::only_counts;
 pub use self::dispatch::{LEAD, Tools};
 pub use self::found::name_by_path;
 pub(crate) use self::parse::pattern;
-pub use self::recognise::{Search, Sighting, ToolId, long_hints, may_have_short_hint};
+pub use self::recognise::{Search, ShortHints, Sighting, ToolId, long_hints};

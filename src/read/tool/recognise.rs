@@ -121,20 +121,39 @@ fn short_hints() -> &'static [(&'static [u8], ToolId)] {
     &ALL
 }
 
-/// What a line starts with if it holds `hint`, which starts with the end of the line before.
-fn at_line_start(hint: &[u8]) -> Option<&[u8]> {
-    hint.strip_prefix(b"\n").or_else(|| hint.strip_prefix(b"\r"))
+/// Whether `line` holds `hint`, which may start with the end of the line before.
+fn holds_hint(line: &[u8], hint: &[u8]) -> bool {
+    match hint {
+        [b'\n' | b'\r', start @ ..] => line.starts_with(start),
+        _ => holds(line, hint),
+    }
 }
 
-/// If not, no line of this shape holds a quote and a short hint.
-pub fn may_have_short_hint(shape: &[u8]) -> bool {
-    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let shapes = short_hints().iter().map(|(hint, _)| at_line_start(hint).unwrap_or(hint));
-        let mut builder = AhoCorasick::builder();
-        let finder = builder.match_kind(MatchKind::LeftmostFirst).build(shapes.map(shape::of));
-        finder.expect("the hints are few and short")
-    });
-    memchr2(b'"', b'\'', shape).is_some() && FINDER.is_match(shape)
+/// The short hints that the lines of one shape may hold: a bit for each.
+#[derive(Clone, Copy, Default)]
+pub struct ShortHints(u64);
+
+impl ShortHints {
+    pub fn of(shape: &[u8]) -> Self {
+        static SHAPES: LazyLock<Vec<Vec<u8>>> =
+            LazyLock::new(|| short_hints().iter().map(|(hint, _)| shape::of(hint)).collect());
+        static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+            let finder =
+                AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(&*SHAPES);
+            finder.expect("the hints are few and short")
+        });
+        let starts = |hint: &Vec<u8>| matches!(hint[0], b'\n' | b'\r') && holds_hint(shape, hint);
+        let has_any = || FINDER.is_match(shape) || SHAPES.iter().any(starts);
+        if memchr2(b'"', b'\'', shape).is_none() || !has_any() {
+            return Self(0);
+        }
+        let held = SHAPES.iter().enumerate().filter(|(_, hint)| holds_hint(shape, hint));
+        Self(held.fold(0, |bits, (index, _)| bits | 1 << index))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
 }
 
 /// A line that only one tool prints.
@@ -173,11 +192,10 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Takes a line that [`may_have_short_hint`].
-    pub fn see_quoted(&mut self, line: Range<usize>) {
-        let text = &self.text[line.clone()];
-        for (hint, tool) in short_hints() {
-            if at_line_start(hint).map_or_else(|| holds(text, hint), |it| text.starts_with(it)) {
+    /// Takes a line whose shape has these `hints`.
+    pub fn see_short(&mut self, line: Range<usize>, hints: ShortHints) {
+        for (index, (hint, tool)) in short_hints().iter().enumerate() {
+            if hints.0 >> index & 1 != 0 && holds_hint(&self.text[line.clone()], hint) {
                 self.see(line.clone(), *tool);
             }
         }
@@ -203,6 +221,11 @@ mod tests {
         ] {
             assert_eq!(TOOLS[tool.index()].0.pattern, trigger.pattern);
         }
+    }
+
+    #[test]
+    fn each_short_hint_has_a_bit() {
+        assert!(short_hints().len() <= u64::BITS as usize);
     }
 
     #[test]
