@@ -85,10 +85,14 @@ impl ToolId {
 
     fn has_trigger_in(self, line: &[u8]) -> bool {
         static PATTERNS: [OnceLock<Regex>; TOOLS.len()] = [const { OnceLock::new() }; _];
-        let pattern = TOOLS[self.index()].0.pattern;
-        let compile =
-            || RegexBuilder::new(pattern).unicode(false).build().expect("a valid pattern");
-        pattern.is_empty() || PATTERNS[self.index()].get_or_init(compile).is_match(line)
+        let compile = || {
+            let pattern = match self {
+                Self::ETHERNET => ethernet::trigger_pattern(),
+                _ => TOOLS[self.index()].0.pattern.to_owned(),
+            };
+            RegexBuilder::new(&pattern).unicode(false).build().expect("a valid pattern")
+        };
+        PATTERNS[self.index()].get_or_init(compile).is_match(line)
     }
 }
 

@@ -40,6 +40,8 @@ pub fn sockets() -> Vec<Rule> {
         connect("socketPollConnect poll()"),
         connect("ncclOsSocketPollConnect to {peer}"),
         connect("Net : Connect to {peer}"),
+        // Of releases with include/socket.h.
+        connect("NCCL WARN Connect to {peer}"),
         error(Rendezvous, "Call to bind failed"),
         error(Rendezvous, "socketTryAccept: "),
         error(Rendezvous, "ncclOsSocketTryAccept: "),

@@ -22,7 +22,7 @@ use bstr::ByteSlice;
 
 use self::collector::Origin;
 use self::session::Session;
-pub use self::systems::hints;
+pub use self::systems::{hints, trigger_pattern};
 use self::text::Text;
 use super::found::{Found, MAX_LISTINGS};
 use super::grep;
@@ -34,7 +34,7 @@ use crate::read::carrier::mail;
 use crate::read::line;
 use crate::wire::interface::InterfaceKind;
 
-/// Any line that holds one of the [`hints`], which are plain words.
+/// Its [`hints`] and its [`trigger_pattern`] follow from the layouts.
 pub const TRIGGER: Trigger = Trigger {
     lines_to_begin: Some(16),
     is_shared: true,

@@ -34,12 +34,24 @@ fn spellings(hint: &str) -> Vec<String> {
     spelled.filter_map(|it| Some(it.get(..WINDOW)?.to_owned())).collect()
 }
 
+/// Neither word is long enough by itself. To the prefilter, a 0 is any hex digit.
+const BEFORE_DIGITS: [&str; 2] = [" lladdr 00:", "dscp-prio 0"];
+
+fn written_hints() -> impl Iterator<Item = &'static str> {
+    ALL.iter().flat_map(|it| it.hints).copied()
+}
+
 /// What the prefilter looks for.
 pub fn hints() -> impl Iterator<Item = String> {
-    // Neither word is long enough by itself.
-    let of_arp = (0..=u8::MAX).map(|byte| format!(" lladdr {byte:02x}:"));
-    let of_dcb = "0123456acde".chars().map(|first| format!("dscp-prio {first}"));
-    ALL.iter().flat_map(|it| it.hints).flat_map(|hint| spellings(hint)).chain(of_arp).chain(of_dcb)
+    written_hints().flat_map(spellings).chain(BEFORE_DIGITS.map(String::from))
+}
+
+/// A regular expression for a line with a hint. The prefilter may have seen no more of one than a
+/// short word and some spaces, which any text in columns has.
+pub fn trigger_pattern() -> String {
+    let start = |hint: &str| regex::escape(&hint[..WINDOW]).replace(r"\~", "[ \t]+");
+    let words = BEFORE_DIGITS.map(|hint| hint.trim_end_matches(['0', ':']).to_owned());
+    format!("(?i){}", Vec::from_iter(written_hints().map(start).chain(words)).join("|"))
 }
 
 #[cfg(test)]
@@ -59,6 +71,13 @@ mod tests {
         let common = "sshd: error: connection closed by remote host; nccl info net/ib : using; \
             connection reset by peer; link becomes ready; no route to host; local rank 0";
         assert_eq!(hints().find(|hint| common.contains(hint)), None);
+    }
+
+    #[test]
+    fn a_short_word_before_a_wide_gap_is_no_hint() {
+        let trigger = regex::Regex::new(&trigger_pattern()).unwrap();
+        assert!(trigger.is_match("Counter           Receive  Transmit"));
+        assert!(!trigger.is_match("   fixed counter           = true"));
     }
 
     #[test]
