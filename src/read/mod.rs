@@ -10,6 +10,7 @@ pub mod hex;
 pub mod hostlist;
 mod identify;
 pub mod input;
+mod keywords;
 mod line;
 pub mod log;
 mod managers;

@@ -13,7 +13,8 @@ const STEP: usize = 128;
 /// Line ends are listed for so many bytes at a time, which then are still cached.
 const BLOCK: usize = 8192;
 const IGNORED: usize = 1 << 12;
-const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+/// Multiplying by it moves every bit of a word into the top ones.
+pub const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// From `STEP - n` on, it keeps the first `n` bytes of a step.
 static KEPT: [[u8; STEP]; 2] = [[0xff; STEP], [0; STEP]];

@@ -33,7 +33,7 @@ pub struct Row {
 }
 
 fn is_row_byte(byte: u8) -> bool {
-    (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6) | (byte == b' ')
+    byte.is_ascii_hexdigit() || byte == b' '
 }
 
 /// Whether the last `length` bytes of `line`, which are sixteen or more, are all row bytes.

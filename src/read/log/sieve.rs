@@ -96,7 +96,7 @@ impl Sieve {
     }
 
     /// The lines that the last sifting left, in order.
-    pub fn candidates(&self) -> impl Iterator<Item = (Range<usize>, &Prospect)> + Clone {
+    pub fn candidates(&self) -> impl Iterator<Item = (Range<usize>, &Prospect)> {
         self.candidates.iter().map(|it| (it.range.clone(), &self.prospects[it.prospect as usize]))
     }
 }

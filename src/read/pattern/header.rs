@@ -60,14 +60,8 @@ impl Header {
 pub fn writers(headers: &[Header], text: &[u8]) -> impl Iterator<Item = Writer> {
     let mut from = 0;
     std::iter::from_fn(move || {
-        let mut first: Option<Writer> = None;
-        for header in headers.iter().filter(|header| header.template.may_span(&text[from..])) {
-            if let Some(writer) = header.find(text, from)
-                && first.as_ref().is_none_or(|first| writer.span.start < first.span.start)
-            {
-                first = Some(writer);
-            }
-        }
-        first.inspect(|writer| from = writer.span.end)
+        let likely = headers.iter().filter(|header| header.template.may_span(&text[from..]));
+        let found = likely.filter_map(|header| header.find(text, from));
+        found.min_by_key(|writer| writer.span.start).inspect(|writer| from = writer.span.end)
     })
 }

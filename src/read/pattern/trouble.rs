@@ -1,10 +1,6 @@
 //! Whether a line speaks of trouble at all.
 
-use std::sync::LazyLock;
-
-use aho_corasick::{AhoCorasick, MatchKind};
-
-use crate::read::shape;
+use crate::read::keywords::Keywords;
 
 /// Stems, so that they fit either case of the first letter and stay few enough to vectorise.
 #[rustfmt::skip]
@@ -13,26 +9,21 @@ const STEMS: &[&str] = &[
     "nable to", "ouldn't", "ould not", "annot ", "an't ", "nexpected",
 ];
 
-fn finder(spell: fn(&[u8]) -> Vec<u8>) -> AhoCorasick {
-    let stems = STEMS.iter().map(|stem| spell(stem.as_bytes()));
-    let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(stems);
-    finder.expect("the stems are few and short")
-}
+static TROUBLE: Keywords = Keywords::new(|| STEMS.iter().map(|stem| (*stem).to_owned()).collect());
 
 pub fn speaks_of_trouble(line: &[u8]) -> bool {
-    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| finder(<[u8]>::to_vec));
-    FINDER.is_match(line)
+    TROUBLE.find(line, 0).is_some()
 }
 
 /// If not, no line of this shape does.
 pub fn may_speak_of_trouble(shape: &[u8]) -> bool {
-    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| finder(shape::of));
-    FINDER.is_match(shape)
+    TROUBLE.may_be_in(shape)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::read::shape;
 
     #[test]
     fn each_stem_shows_in_its_lines_shape() {

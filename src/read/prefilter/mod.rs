@@ -17,7 +17,7 @@ pub use self::entry::Hit;
 pub use self::window::WINDOW;
 use self::window::{GRAM, STRIDE};
 use self::word::word_at;
-use super::shape;
+use super::shape::{self, GOLDEN};
 
 const PROBES: usize = 512;
 const BLOCK: usize = PROBES * STRIDE;
@@ -29,7 +29,6 @@ const GRAM_SLOTS: usize = 1 << 18;
 const USUAL_WINDOWS: usize = 7000;
 /// Is set in every slot that holds a gram.
 const FILLED: u8 = 0x80;
-const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 pub struct Prefilter<T> {
     /// A bit for each offset, before a gram, at which a window with that gram starts.

@@ -10,7 +10,6 @@ use crate::diagnose::observe::host::IDLE_TOLERANCE;
 use crate::diagnose::record::Record;
 use crate::diagnose::symptom::{Reading, Symptom};
 use crate::diagnose::world::ethernet::{Node, Port};
-use crate::model::ethernet::ALL_INTERFACES;
 use crate::model::host::Gid;
 use crate::model::incident::Severity::{self, Info, Warning};
 use crate::wire::mac::Mac;
@@ -78,7 +77,8 @@ fn shared_subnet<'a>(scene: Scene<'a>, node: &Node<'a>) -> Option<Symptom<'a>> {
     let strictness = |name: &str| {
         node.interfaces().rev().filter(|it| it.name == name).find_map(|it| it.has_strict_arp)
     };
-    let everywhere = strictness(ALL_INTERFACES).filter(|it| !it)?;
+    let everywhere =
+        node.defaults.iter().rev().find_map(|it| it.has_strict_arp).filter(|it| !it)?;
     let is_lax = |it: &&usize| {
         !strictness(&network.ports[**it].name).unwrap_or(everywhere)
             && network.ports[**it].latest(|it| it.master.as_ref()).is_none()

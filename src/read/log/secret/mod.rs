@@ -6,12 +6,9 @@ mod value;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use aho_corasick::{AhoCorasick, Input, MatchKind};
 
 use self::name::Name;
-use crate::read::shape;
+use crate::read::keywords::Keywords;
 
 pub const MASK: &str = "(not shown)";
 
@@ -23,30 +20,21 @@ const WORDS: [&str; 12] = [
 ];
 const OTHER_HINTS: [&str; 5] = [URL, "_PAT", "_PW", "_SAS", management::KEY_OPTION];
 
-fn finder(spell: fn(&[u8]) -> Vec<u8>) -> AhoCorasick {
+static HINTS: Keywords = Keywords::new(|| {
     let spellings =
         |word: &str| [word.to_owned(), word.to_uppercase(), word[..1].to_uppercase() + &word[1..]];
-    let hints = WORDS.into_iter().flat_map(spellings).chain(OTHER_HINTS.map(str::to_owned));
-    let hints = hints.map(|hint| spell(hint.as_bytes()));
-    let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(hints);
-    finder.expect("the hints are few and short")
-}
-
-fn next_hint(text: &[u8], from: usize) -> Option<Range<usize>> {
-    static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| finder(<[u8]>::to_vec));
-    Some(HINTS.find(Input::new(text).range(from..))?.range())
-}
+    WORDS.into_iter().flat_map(spellings).chain(OTHER_HINTS.map(str::to_owned)).collect()
+});
 
 /// If not, no line of this shape holds a secret.
 pub fn may_be_in_shape(shape: &[u8]) -> bool {
-    static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| finder(shape::of));
-    HINTS.is_match(shape)
+    HINTS.may_be_in(shape)
 }
 
 /// Where the secrets in `text` are, in order and with no overlap.
 pub fn find(text: &[u8]) -> Vec<Range<usize>> {
     let (mut secrets, mut from) = (Vec::new(), 0);
-    while let Some(hint) = next_hint(text, from) {
+    while let Some(hint) = HINTS.find(text, from) {
         let (secret, end) = if &text[hint.clone()] == URL.as_bytes() {
             (value::userinfo(text, hint.end), hint.end)
         } else if &text[hint.clone()] == management::KEY_OPTION.as_bytes() {
