@@ -2,6 +2,9 @@
 
 use bstr::ByteSlice;
 
+/// A number of no more digits cannot overflow.
+pub const SAFE_DIGITS: usize = 16;
+
 /// What is left of a line. A step that fails returns `None`; copy the cursor to try a choice.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'a>(pub &'a [u8]);
@@ -52,16 +55,14 @@ impl<'a> Cursor<'a> {
     /// Digits in `radix`. A number too large for its type is no number.
     #[inline]
     pub fn digits<T: TryFrom<u64>>(&mut self, radix: u32) -> Option<T> {
-        let (mut value, mut length) = (0u64, 0);
-        while let Some(digit) =
-            self.0.get(length).and_then(|byte| char::from(*byte).to_digit(radix))
-        {
-            // So few digits cannot overflow, and the check is slow.
-            value = match length < 15 {
-                true => value * u64::from(radix) + u64::from(digit),
-                false => value.checked_mul(radix.into())?.checked_add(digit.into())?,
-            };
-            length += 1;
+        let digits = self.0.iter().map_while(|byte| char::from(*byte).to_digit(radix));
+        let (radix, mut value, mut length) = (u64::from(radix), 0u64, 0);
+        for digit in digits.clone() {
+            (value, length) = (value.wrapping_mul(radix).wrapping_add(digit.into()), length + 1);
+        }
+        if length > SAFE_DIGITS {
+            let mut digits = digits;
+            digits.try_fold(0u64, |sum, it| sum.checked_mul(radix)?.checked_add(it.into()))?;
         }
         self.take(length);
         T::try_from(value).ok().filter(|_| length > 0)
@@ -73,6 +74,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Hex digits after `0x`, else digits in `radix`, which is 10 or 16.
+    #[inline]
     pub fn number<T: TryFrom<u64>>(&mut self, radix: u32) -> Option<T> {
         if self.expect("0x").is_some() || radix == 16 { self.digits(16) } else { self.digits(10) }
     }

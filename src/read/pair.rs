@@ -10,22 +10,16 @@ const FOLD: u8 = 0x20;
 #[derive(Clone, Copy, Debug)]
 pub struct Pair([(u16, u8); 2]);
 
+#[inline]
+fn are(lanes: &[u8; LANES], folded: u8) -> u8x16 {
+    (u8x16::from(*lanes) | u8x16::splat(FOLD)).simd_eq(u8x16::splat(folded))
+}
+
 impl Pair {
     /// The bytes of `wanted` at these offsets, which are small.
     #[inline]
     pub const fn of(wanted: &[u8], first: usize, second: usize) -> Self {
         Self([(first as u16, wanted[first] | FOLD), (second as u16, wanted[second] | FOLD)])
-    }
-
-    /// A bit for each of 16 starts from `base` on at which both bytes fit.
-    #[inline]
-    fn fitting(&self, text: &[u8], base: usize) -> u32 {
-        let [first, second] = self.0.map(|(offset, byte)| {
-            let lanes: [u8; LANES] =
-                *text[base + usize::from(offset)..].first_chunk().expect("16 are left");
-            (u8x16::from(lanes) | u8x16::splat(FOLD)).simd_eq(u8x16::splat(byte))
-        });
-        (first & second).to_bitmask()
     }
 
     /// The first answer of `attempt`, which is asked wherever the wanted text may start in `text`.
@@ -35,19 +29,23 @@ impl Pair {
         text: &[u8],
         mut attempt: impl FnMut(usize) -> Option<T>,
     ) -> Option<T> {
-        let starts = text.len().saturating_sub(self.0[0].0.max(self.0[1].0).into());
-        let Some(last) = starts.checked_sub(LANES) else {
-            let fits = |start: &usize| {
-                self.0
-                    .iter()
-                    .all(|(offset, byte)| text[start + usize::from(*offset)] | FOLD == *byte)
-            };
-            return (0..starts).filter(fits).find_map(attempt);
-        };
+        let [(first_offset, first), (second_offset, second)] = self.0;
+        let starts = text.len().checked_sub(first_offset.max(second_offset).into())?;
+        let firsts = &text[first_offset.into()..][..starts];
+        let seconds = &text[second_offset.into()..][..starts];
         let mut base = 0;
         while base < starts {
-            // The last step overlaps the one before.
-            let mut bits = self.fitting(text, base.min(last)) >> base.saturating_sub(last);
+            let both = |at: usize| firsts[at..].first_chunk().zip(seconds[at..].first_chunk());
+            let fitting = |(a, b)| (are(a, first) & are(b, second)).to_bitmask();
+            let mut bits = if let Some(lanes) = both(base) {
+                fitting(lanes)
+            } else if let Some(lanes) = firsts.last_chunk().zip(seconds.last_chunk()) {
+                // The last step overlaps the one before.
+                fitting(lanes) >> (base + LANES - starts)
+            } else {
+                let fits = |(a, b): (&u8, &u8)| (a | FOLD == first) & (b | FOLD == second);
+                firsts.iter().zip(seconds).rfold(0, |bits, it| bits << 1 | u32::from(fits(it)))
+            };
             while bits != 0 {
                 if let Some(answer) = attempt(base + bits.trailing_zeros() as usize) {
                     return Some(answer);

@@ -179,7 +179,7 @@ impl FromStr for DrPath {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let mut ports = Vec::with_capacity(text.len().div_ceil(2).min(Self::MAX_HOPS + 1));
-        for port in text.split(',') {
+        for port in text.split([',']) {
             ports.push(port.trim_ascii().parse().map_err(|_| DrPathError::NotPorts)?);
         }
         ports.try_into()

@@ -223,9 +223,12 @@ fn labelled<'a>(cursor: &mut Cursor<'a>, carrier: &mut Carrier<'a>) -> Option<()
     if cursor.peek() != Some(b' ') {
         let is_file = word.contains(&b'/') && !sysfs::is_ports_file(word)
             || [".log", ".out", ".err", ".txt"].iter().any(|end| word.ends_with_str(end));
+        if !is_file || word.contains_str(".c") || word.ends_with(b".h") {
+            return None;
+        }
         cursor.attempt(|it| it.decimal::<u64>().and_then(|_| it.expect(":")));
-        let is_source = || word.contains_str(".c") || word.ends_with(b".h");
-        return (is_file && !is_source()).then(|| carrier.stream = carrier.stream.or(Some(word)));
+        carrier.stream = carrier.stream.or(Some(word));
+        return Some(());
     }
     let is_first = carrier.host.is_none() && carrier.time.is_none();
     if !is_first || word.find_byteset("_/").is_some() || DeviceName::classify(word).is_some() {

@@ -19,6 +19,7 @@ use crate::read::line::{JOINT, Line};
 use crate::read::pair::holds;
 use crate::read::pattern::draft::Draft;
 use crate::read::pattern::rule::Meaning;
+use crate::read::pattern::template::Template;
 
 /// What is known of a match's line beside its text.
 #[derive(Clone, Copy)]
@@ -39,30 +40,33 @@ fn spanned(found: &Match, line: &Line<'_>, writer: [Option<u32>; 3]) -> Vec<u8> 
 
 /// What the clauses of a match were read from.
 #[derive(Default)]
-struct Extent {
+pub struct Extent {
     /// How many further lines.
     reach: u64,
     /// Their text, if the first line says too little to be quoted alone.
     quote: Option<String>,
 }
 
-fn read_clauses(
+/// The part of its own line in which the clauses of `found` are looked for.
+pub fn own_part<'a>(found: &Match, text: &'a [u8], line: &Line<'a>) -> &'a [u8] {
+    match found.id.get().1.span {
+        0 => &text[found.start..text.len().min(found.start + MAX_RECORD)],
+        _ => line.from(found.start),
+    }
+}
+
+pub fn read_clauses<'a>(
     found: &Match,
+    clauses: impl Iterator<Item = &'a Template>,
     text: &[u8],
     setting: Setting<'_>,
     carrier: &Carrier<'_>,
     draft: &mut Draft,
 ) -> Extent {
-    let rule = found.id.get().1;
-    let shared =
-        if rule.is_generic || rule.is_in_net { found.dialect.clauses.as_slice() } else { &[] };
+    let (rule, own) = (found.id.get().1, own_part(found, text, setting.line));
     let joints = |text: &[u8]| bytecount::count(text, JOINT) as u64;
-    let own = match rule.span {
-        0 => &text[found.start..text.len().min(found.start + MAX_RECORD)],
-        _ => setting.line.from(found.start),
-    };
     let (mut whole, mut clause_end) = (None, None);
-    for clause in shared.iter().chain(&rule.clauses) {
+    for clause in clauses {
         // Prose may break off anywhere, so its first line is not read alone.
         let is_worth_trying = setting.foresight.may_hold(clause) && !rule.quotes_span;
         let mut span = is_worth_trying.then(|| clause.find(own, draft)).flatten();
@@ -97,28 +101,49 @@ pub fn complete(
     setting: Setting<'_>,
     out: &mut Fragments,
 ) {
-    let (rule, Setting { line, outer, foresight }) = (found.id.get().1, setting);
-    #[cfg(test)]
-    out.matched.push(found.id);
+    let rule = found.id.get().1;
     // A word of the net may be part of the line's header.
     let word_end = || text[found.end..].find_byte(b' ').map_or(found.end, |it| found.end + it + 1);
     let prefix = &text[..if rule.meaning.is_of_net() { word_end() } else { found.start }];
     let carrier = Carrier::peel(prefix);
     let draft = &mut out.drafts[found.draft];
-    let Extent { reach, quote } = read_clauses(&found, text, setting, &carrier, draft);
+    let shared =
+        if rule.is_generic || rule.is_in_net { found.dialect.clauses.as_slice() } else { &[] };
+    let clauses = shared.iter().chain(&rule.clauses);
+    let extent = read_clauses(&found, clauses, text, setting, &carrier, draft);
     if !earlier.is_empty() {
         origin::read_after(found.dialect, prefix, earlier, draft);
     } else {
-        origin::read_peeled(found.dialect, carrier, foresight, draft);
-        // A process's last words seldom have a prefix, and must not get the rank of the line above.
-        if !rule.meaning.is_of_process()
-            && draft.time.is_none()
-            && draft.host.is_none()
-            && let Some(before) = line.wrapped_from()
-        {
-            origin::read_wrapped(found.dialect, before.bytes(), prefix, draft);
-        }
+        origin::read_peeled(found.dialect, carrier, setting.foresight, draft);
+        read_line_above(&found, prefix, setting.line, draft);
     }
+    conclude(found, text, extent, setting, out);
+}
+
+/// Fills in what the line above tells, if mail may have broken `prefix` off it.
+#[inline]
+pub fn read_line_above(found: &Match, prefix: &[u8], line: &Line<'_>, draft: &mut Draft) {
+    // A process's last words seldom have a prefix, and must not get the rank of the line above.
+    if draft.time.is_none()
+        && draft.host.is_none()
+        && !found.id.get().1.meaning.is_of_process()
+        && let Some(before) = line.wrapped_from()
+    {
+        origin::read_wrapped(found.dialect, before.bytes(), prefix, draft);
+    }
+}
+
+/// Makes fragments of a match whose clauses and origin have been read.
+pub fn conclude(
+    found: Match,
+    text: &[u8],
+    Extent { reach, quote }: Extent,
+    Setting { line, outer, foresight }: Setting<'_>,
+    out: &mut Fragments,
+) {
+    #[cfg(test)]
+    out.matched.push(found.id);
+    let (rule, draft) = (found.id.get().1, &mut out.drafts[found.draft]);
     outer.fill(draft);
     let is_harmless = matches!(rule.meaning, Meaning::Record(Topic::Notice));
     if rule.is_in_net && !is_harmless || rule.meaning.is_of_net() {

@@ -30,6 +30,7 @@ mod scan;
 pub(super) mod secret;
 mod sieve;
 pub mod site_rules;
+mod stencil;
 #[cfg(test)]
 mod tests;
 mod told;

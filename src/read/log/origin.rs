@@ -33,15 +33,34 @@ impl Origin {
     }
 }
 
+/// The RDMA core puts this before a device's name, whatever it has been renamed to.
+const CORE: &[u8] = b"infiniband";
+
+#[inline]
+fn may_be_device(word: &[u8]) -> bool {
+    matches!(word, [b'<' | b'0'..=b'9' | b'a'..=b's', _, _, ..])
+        && word.iter().any(u8::is_ascii_digit)
+}
+
+/// The part of `prefix` that [`read_device`] needs, whichever decimal digits it has.
+pub fn device_part(prefix: &[u8]) -> Range<usize> {
+    let (mut part, mut start, mut previous) = (None::<Range<usize>>, 0, &[][..]);
+    for word in prefix.split(|byte| *byte == b' ') {
+        if word == CORE || previous == CORE || may_be_device(word) {
+            part = Some(part.map_or(start, |part| part.start)..start + word.len());
+        }
+        (start, previous) = (start + word.len() + 1, word);
+    }
+    part.unwrap_or_default()
+}
+
 /// Takes the adapter from a prefix such as `hfi1 0000:01:00.0: hfi1_0: `.
 pub fn read_device(prefix: &[u8], draft: &mut Draft) {
     let mut best: Option<(DeviceName, &[u8], Option<u8>)> = None;
     let mut previous: &[u8] = &[];
     for word in prefix.split(|byte| *byte == b' ') {
-        // The RDMA core puts this before a device's name, whatever it has been renamed to.
-        let follows_core = std::mem::replace(&mut previous, word) == b"infiniband";
-        let may_be_device = matches!(word, [b'<' | b'0'..=b'9' | b'a'..=b's', _, _, ..]);
-        if !(follows_core || may_be_device && word.iter().any(u8::is_ascii_digit)) {
+        let follows_core = std::mem::replace(&mut previous, word) == CORE;
+        if !follows_core && !may_be_device(word) {
             continue;
         }
         let mut cursor = Cursor(word.strip_prefix(b"<").unwrap_or(word));

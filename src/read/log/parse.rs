@@ -13,7 +13,7 @@ use super::origin::Origin;
 use super::plan::Foresight;
 use super::prospect::Prospect;
 use super::sample::Sample;
-use super::{net, own_line, row, sample};
+use super::{net, own_line, sample};
 use crate::model::source::Source;
 use crate::read::carrier::{Carrier, json};
 use crate::read::cursor::name;
@@ -23,9 +23,10 @@ use crate::read::pattern::rule::Meaning;
 use crate::read::prefilter::{Scratch, WINDOW};
 use crate::read::shape;
 
-/// Holds only reusable buffers.
 #[derive(Default)]
 pub struct LineParser {
+    /// How many it has added to plans.
+    pub stencils: usize,
     scratch: Scratch<HitKind>,
     starts: Vec<(usize, RuleId)>,
     matches: Vec<Match>,
@@ -65,7 +66,12 @@ impl LineParser {
         outer: &Origin,
         out: &mut Fragments,
     ) {
-        let Some((before, row)) = row::split(line.bytes()) else {
+        let foresight = foresight(line, prospect);
+        let layout = foresight.row(line.bytes());
+        if layout.as_ref().is_some_and(|layout| layout.is_early(line.bytes())) {
+            return out.push_row();
+        }
+        let Some((before, row)) = layout.and_then(|layout| layout.split(line.bytes())) else {
             return self.read_words(line, prospect, outer, out);
         };
         if row.cqe.is_none() {
@@ -75,7 +81,7 @@ impl LineParser {
         if carrier.message.len() > WINDOW {
             self.read_words(&Line::alone(before), None, outer, out);
         }
-        let sample = Sample::around(line.bytes(), before.len(), foresight(line, prospect));
+        let sample = Sample::around(line.bytes(), before.len(), foresight);
         let quote = out.quote(|text| sample.write(text));
         out.push(Fragment::LastRow(LastRow {
             row,
@@ -95,6 +101,13 @@ impl LineParser {
     ) {
         let text = line.unwrapped();
         let prospect = prospect.filter(|_| matches!(text, Cow::Borrowed(_)));
+        let setting = Setting { line, outer, foresight: foresight(line, prospect) };
+        if let Some(plan) = setting.foresight.0.filter(|plan| !plan.starts.is_empty()) {
+            if plan.stencils.read(setting, out) {
+                return;
+            }
+            self.stencils += usize::from(plan.stencils.learn(line, &plan.starts));
+        }
         let (hits, own_length) = match prospect {
             Some(prospect) => (&*prospect.hits, text.len()),
             None => (
@@ -102,7 +115,6 @@ impl LineParser {
                 text.find_byte(JOINT).unwrap_or(text.len()),
             ),
         };
-        let setting = Setting { line, outer, foresight: foresight(line, prospect) };
         let (starts, last_start) = match setting.foresight.0 {
             Some(plan) => (&*plan.starts, plan.last_start),
             None => {

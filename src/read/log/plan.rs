@@ -4,7 +4,8 @@ use bstr::ByteSlice;
 
 use super::grammar::{HitKind, RuleId};
 use super::matching::list_starts;
-use super::secret;
+use super::stencil::Stencils;
+use super::{row, secret};
 use crate::read::pattern::sketch::Sketch;
 use crate::read::pattern::template::Template;
 use crate::read::prefilter::Hit;
@@ -15,6 +16,8 @@ pub struct Plan {
     pub starts: Box<[(usize, RuleId)]>,
     /// The last offset where any rule may.
     pub last_start: Option<usize>,
+    pub stencils: Stencils,
+    row: Option<row::Layout>,
     sketch: Sketch,
     may_have_secret: bool,
 }
@@ -33,7 +36,14 @@ impl Plan {
         let last_start = starts.last().map(|(start, _)| *start);
         starts.retain(|(_, id)| !id.get().1.is_generic);
         let (sketch, may_have_secret) = (Sketch::of(&shape), secret::may_be_in_shape(&shape));
-        Some(Self { starts: starts.into(), last_start, sketch, may_have_secret })
+        Some(Self {
+            starts: starts.into(),
+            last_start,
+            stencils: Stencils::default(),
+            row: row::Layout::of(line),
+            sketch,
+            may_have_secret,
+        })
     }
 }
 
@@ -44,6 +54,11 @@ pub struct Foresight<'a>(pub Option<&'a Plan>);
 impl Foresight<'_> {
     pub fn may_hold(self, template: &Template) -> bool {
         self.0.is_none_or(|plan| template.fits(&plan.sketch))
+    }
+
+    #[inline]
+    pub fn row(self, line: &[u8]) -> Option<row::Layout> {
+        self.0.map_or_else(|| row::Layout::of(line), |plan| plan.row.clone())
     }
 
     pub fn may_have_secret(self) -> bool {

@@ -12,6 +12,9 @@ use crate::read::pattern::rule::Meaning;
 use crate::read::prefilter::{Hit, WINDOW};
 use crate::read::tool;
 
+/// Past this many, all shapes are forgotten.
+const MAX_STENCILS: usize = 1 << 11;
+
 /// Scans the chunks in their order, though not all of them.
 #[derive(Default)]
 pub struct Scanner {
@@ -34,6 +37,10 @@ impl Scanner {
     pub fn scan(&mut self, chunk: &Chunk, fragments: &mut Fragments) {
         if std::mem::replace(&mut self.input, chunk.input) != chunk.input {
             self.told.clear();
+        }
+        if self.parser.stencils > MAX_STENCILS {
+            self.sieve.forget();
+            self.parser.stencils = 0;
         }
         let text = chunk.text();
         fragments.all.clear();

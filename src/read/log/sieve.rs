@@ -43,12 +43,16 @@ pub struct Sieve {
 }
 
 impl Sieve {
+    pub fn forget(&mut self) {
+        self.shapes.clear();
+        self.prospects.clear();
+        self.hits = 0;
+    }
+
     /// Goes through the whole lines of `text` from `from` on.
     pub fn sift(&mut self, text: &[u8], from: usize) {
         if self.shapes.len() > MAX_SHAPES || self.hits > MAX_HITS {
-            self.shapes.clear();
-            self.prospects.clear();
-            self.hits = 0;
+            self.forget();
         }
         let Self { hasher, shapes, new, candidates, .. } = self;
         let mut inert = Vec::new();

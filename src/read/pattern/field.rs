@@ -4,6 +4,7 @@ use std::net::{Ipv6Addr, SocketAddr};
 use std::sync::LazyLock;
 
 use super::draft::Draft;
+use super::literal::Literal;
 use crate::model::Name;
 use crate::model::event::Outcome;
 use crate::read::carrier::clock;
@@ -20,7 +21,7 @@ use crate::wire::signal::SIGNALS;
 use crate::wire::status::WcStatus;
 
 /// Texts and their codes, the longest text first.
-pub type Phrases = LazyLock<Vec<(String, u64)>>;
+pub type Phrases = LazyLock<Vec<(Literal, u64)>>;
 
 type SetNumber = fn(&mut Draft, u64);
 type SetText = fn(&mut Draft, &[u8]);
@@ -37,9 +38,21 @@ pub enum Field {
     Phrase(&'static Phrases, SetNumber),
 }
 
-fn phrases(rows: impl Iterator<Item = (String, u64)>) -> Vec<(String, u64)> {
-    let mut rows: Vec<_> = rows.map(|(text, code)| (text.to_ascii_lowercase(), code)).collect();
-    rows.sort_by_key(|(text, _)| std::cmp::Reverse(text.len()));
+impl Field {
+    /// Gives `draft` what was found: `text`, or the `number` that this stands for.
+    #[inline]
+    pub fn set(self, draft: &mut Draft, text: &[u8], number: u64) {
+        match self {
+            Self::Number(set) | Self::Phrase(_, set) => set(draft, number),
+            Self::Errno => set_errno(draft, number),
+            Self::Run(_, set) | Self::Text(set) => set(draft, text),
+        }
+    }
+}
+
+fn phrases(rows: impl Iterator<Item = (String, u64)>) -> Vec<(Literal, u64)> {
+    let mut rows: Vec<_> = rows.map(|(text, code)| (Literal::new(text.as_bytes()), code)).collect();
+    rows.sort_by_key(|(phrase, _)| std::cmp::Reverse(phrase.text.len()));
     rows
 }
 
@@ -114,8 +127,8 @@ fn host(text: &[u8]) -> Option<Name> {
 
 fn peer(text: &[u8]) -> Option<Name> {
     let text = if text.ends_with(b"::") { text } else { without_punctuation(text) };
-    let mut pieces = text.split(|byte| *byte == b':');
-    let (first, has_one_colon) = (pieces.next()?, pieces.count() == 1);
+    let Some(colon) = text.iter().position(|byte| *byte == b':') else { return host(text) };
+    let (first, has_one_colon) = (&text[..colon], !text[colon + 1..].contains(&b':'));
     match parsed::<SocketAddr>(text) {
         Some(address) => Some(address.ip().to_string().into()),
         None => host(if has_one_colon { first } else { text }),
@@ -154,7 +167,7 @@ fn mlx4_cqe(draft: &mut Draft, words: &[u8]) {
     }
 }
 
-pub fn set_errno(draft: &mut Draft, value: u64) {
+fn set_errno(draft: &mut Draft, value: u64) {
     fill(&mut draft.errno, small(value).filter(|errno| (1..4096).contains(errno)).map(Errno));
 }
 

@@ -11,7 +11,7 @@ use crate::model::Name;
 const SOURCE_FILES: [&str; 5] = [".c", ".cc", ".cpp", ".h", ".py"];
 
 pub struct Header {
-    template: Template,
+    pub template: Template,
     has_host: bool,
     starts_with_host: bool,
 }

@@ -35,19 +35,6 @@ fn skip_blanks(mut text: &[u8]) -> &[u8] {
     }
 }
 
-/// What follows `literal`, which is in lower case, if `text` starts with it.
-#[inline]
-pub(super) fn after<'a>(literal: &[u8], text: &'a [u8]) -> Option<&'a [u8]> {
-    can_start(literal, text).then(|| after_all(literal, text))?
-}
-
-/// Most attempts fail at the first byte.
-#[inline]
-pub(super) fn can_start(literal: &[u8], text: &[u8]) -> bool {
-    let is_first = |wanted: &u8| text.first().is_some_and(|it| it.to_ascii_lowercase() == *wanted);
-    literal.first().is_none_or(|wanted| matches!(*wanted, b' ' | DIGIT) || is_first(wanted))
-}
-
 /// Eight bytes in lower case.
 #[inline]
 fn lowered(word: u64) -> u64 {
@@ -57,18 +44,9 @@ fn lowered(word: u64) -> u64 {
     word | (from(b'A') & !from(b'Z' + 1) & !word & (0x80 * ONES)) >> 2
 }
 
-fn after_all<'a>(literal: &[u8], mut text: &'a [u8]) -> Option<&'a [u8]> {
-    // Mostly the text is just as it is wanted, and is compared eight bytes at a time.
-    let (whole, mut same) = (text, 0);
-    while let (Some(wanted), Some(found)) = (literal[same..].first_chunk(), text.first_chunk())
-        && u64::from_le_bytes(*wanted) == lowered(u64::from_le_bytes(*found))
-    {
-        (text, same) = (&text[8..], same + 8);
-    }
-    if same > 0 && literal[same - 1] == b' ' {
-        (text, same) = (&whole[same - 1..], same - 1);
-    }
-    for wanted in &literal[same..] {
+/// What follows `literal` if `text` starts with it, going byte by byte.
+fn after_bytes<'a>(literal: &[u8], mut text: &'a [u8]) -> Option<&'a [u8]> {
+    for wanted in literal {
         text = match text {
             _ if *wanted == b' ' => skip_blanks(text),
             [byte, rest @ ..] if byte.to_ascii_lowercase() == *wanted => rest,
@@ -84,6 +62,8 @@ fn after_all<'a>(literal: &[u8], mut text: &'a [u8]) -> Option<&'a [u8]> {
 pub struct Literal {
     pub text: Box<[u8]>,
     pub(super) rarest: Pair,
+    /// What is left of it after whole words of eight bytes.
+    tail: u64,
 }
 
 impl Literal {
@@ -99,6 +79,7 @@ impl Literal {
         let others = (0..word.len()).filter(|index| *index != first && word[*index] != DIGIT);
         Self {
             rarest: Pair::of(&text, first, others.min_by_key(commonness).unwrap_or(first)),
+            tail: text.as_chunks::<8>().1.iter().rfold(0, |tail, it| tail << 8 | u64::from(*it)),
             text: text.into(),
         }
     }
@@ -108,18 +89,59 @@ impl Literal {
         Self::new(&shape::of(&self.text))
     }
 
+    /// If not, `text` does not start with it. Most attempts fail at the first byte.
+    #[inline]
+    pub(super) fn may_begin(&self, text: &[u8]) -> bool {
+        let wanted = self.text[0];
+        text.first().is_some_and(|it| it.to_ascii_lowercase() == wanted)
+            || matches!(wanted, b' ' | DIGIT)
+    }
+
+    /// About how much of it `text` starts with, but for case.
+    #[inline]
+    fn common_length(&self, text: &[u8]) -> usize {
+        let mut same = 0;
+        while let Some(found) = text.get(same..).and_then(<[u8]>::first_chunk) {
+            let word = self.text.get(same..).and_then(<[u8]>::first_chunk);
+            let wanted = word.map_or(self.tail, |word| u64::from_le_bytes(*word));
+            let differing = wanted ^ lowered(u64::from_le_bytes(*found));
+            if differing != 0 || word.is_none() {
+                return self.text.len().min(same + differing.trailing_zeros() as usize / 8);
+            }
+            same += 8;
+        }
+        same
+    }
+
+    /// What follows it, if `text` starts with it.
+    #[inline]
+    pub(super) fn strip<'a>(&self, text: &'a [u8]) -> Option<&'a [u8]> {
+        let same = self.common_length(text);
+        // A space may take more than itself.
+        let same = same - usize::from(self.text[..same].ends_with(b" "));
+        after_bytes(&self.text[same..], &text[same..])
+    }
+
     pub fn begins(&self, text: &[u8]) -> bool {
-        after(&self.text, text).is_some()
+        self.strip(text).is_some()
     }
 
     pub(super) fn is_in(&self, text: &[u8]) -> bool {
-        self.rarest.find_map(text, |start| after(&self.text, &text[start..])).is_some()
+        self.rarest.find_map(text, |start| self.strip(&text[start..])).is_some()
+    }
+
+    /// The parts of `text` that other hex digits could make this.
+    pub(super) fn lookalikes<'a>(&self, text: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+        let shape = shape::of(&self.text);
+        (0..=text.len()).map(|start| &text[start..]).filter_map(move |text| {
+            after_bytes(&shape, text).map(|rest| &text[..text.len() - rest.len()])
+        })
     }
 
     /// Calls `visit` with each offset where `text` holds this.
     pub fn find_each(&self, text: &[u8], mut visit: impl FnMut(usize)) {
         self.rarest.find_map(text, |start| {
-            after(&self.text, &text[start..]).inspect(|_| visit(start));
+            self.strip(&text[start..]).inspect(|_| visit(start));
             None::<()>
         });
     }
@@ -143,7 +165,8 @@ mod tests {
         for length in 1..20 {
             let word = "x".repeat(length);
             let (literal, text) = (format!("{word} and more "), format!("{word} \t AND more  !"));
-            assert_eq!(after(literal.as_bytes(), text.as_bytes()), Some(&b"!"[..]), "{length}");
+            let rest = Literal::new(literal.as_bytes()).strip(text.as_bytes());
+            assert_eq!(rest, Some(&b"!"[..]), "{length}");
         }
     }
 }

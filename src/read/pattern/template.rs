@@ -8,9 +8,9 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::draft::Draft;
 use super::field::{self, Field};
-use super::literal::{Literal, after, can_start};
+use super::findings::{Findings, Found};
+use super::literal::Literal;
 use super::sketch::{self, Sketch};
 use crate::read::cursor::{Cursor, is_name_byte};
 use crate::read::line::JOINT;
@@ -43,58 +43,97 @@ struct Needs {
     bits: Box<[u16]>,
 }
 
-/// Fields are set as the recursion returns, so that a template that fails sets nothing.
-fn run<'a>(pieces: &[Piece], text: &'a [u8], draft: &mut Draft) -> Option<&'a [u8]> {
-    let Some((piece, rest)) = pieces.split_first() else { return Some(text) };
-    let (field, radix) = match piece {
-        Piece::Literal(literal) => return run(rest, after(&literal.text, text)?, draft),
-        Piece::Separator => {
-            let mut cursor = Cursor(text);
-            cursor.take_while(|byte| byte <= b' ' || b":=.(".contains(&byte));
-            return run(rest, cursor.0, draft);
-        }
-        Piece::Boundary(is_part) if text.first().is_some_and(|byte| is_part(*byte)) => return None,
-        Piece::Boundary(_) => return run(rest, text, draft),
-        Piece::Field(field, radix) => (*field, *radix),
-    };
+/// Whether the first byte of `text` is `is_part`.
+#[inline]
+fn starts_with(text: &[u8], is_part: fn(u8) -> bool, out: &mut impl Findings) -> bool {
+    out.tests(&text[..text.len().min(1)], is_part);
+    text.first().is_some_and(|byte| is_part(*byte))
+}
+
+fn is_letter(byte: u8) -> bool {
+    byte.is_ascii_alphabetic()
+}
+
+/// What follows `pieces`, if `text` starts with them. One that fails sets nothing.
+#[inline]
+fn run<'a>(mut pieces: &[Piece], mut text: &'a [u8], out: &mut impl Findings) -> Option<&'a [u8]> {
+    while let Some((piece, rest)) = pieces.split_first() {
+        text = match piece {
+            Piece::Literal(literal) => literal.strip(text)?,
+            Piece::Separator => {
+                let mut cursor = Cursor(text);
+                cursor.take_while(|byte| byte <= b' ' || b":=.(".contains(&byte));
+                cursor.0
+            }
+            Piece::Boundary(is_part) if starts_with(text, *is_part, out) => return None,
+            Piece::Boundary(_) => text,
+            Piece::Field(field, radix) => return run_field(*field, *radix, rest, text, out),
+        };
+        pieces = rest;
+    }
+    Some(text)
+}
+
+/// The same for a field and the `rest` after it. It is set as the recursion returns.
+fn run_field<'a, F: Findings>(
+    field: Field,
+    radix: u32,
+    rest: &[Piece],
+    text: &'a [u8],
+    out: &mut F,
+) -> Option<&'a [u8]> {
     let near = &text[..text.len().min(REACH)];
     let mut cursor = Cursor(text);
-    let next = match rest.first() {
-        Some(Piece::Literal(literal)) => &*literal.text,
-        _ => &[][..],
+    let can_end = |length: &usize| match rest.first() {
+        Some(Piece::Literal(next)) => next.may_begin(&text[*length..]),
+        _ => true,
     };
-    let can_end = |length: &usize| can_start(next, &text[*length..]);
+    let end_at = |tail: &'a [u8], number: u64, out: &mut F| {
+        let text = &text[..text.len() - tail.len()];
+        run(rest, tail, out).inspect(|_| out.take(Found { field, radix, text, number }))
+    };
     match field {
-        Field::Number(set) => {
-            let value = cursor.number(radix)?;
-            run(rest, cursor.0, draft).inspect(|_| set(draft, value))
+        Field::Number(_) => {
+            out.seeks_number(text, radix);
+            let number = cursor.number(radix)?;
+            end_at(cursor.0, number, out)
         }
         Field::Errno => {
             let is_negative = cursor.expect("-").is_some();
-            let value = cursor.decimal().filter(|value| !(is_negative && *value == 1))?;
-            run(rest, cursor.0, draft).inspect(|_| field::set_errno(draft, value))
+            let signless = cursor.0;
+            out.seeks_number(signless, 10);
+            let number = cursor.decimal();
+            if is_negative {
+                out.depends_on(&signless[..signless.len() - cursor.0.len()]);
+            }
+            end_at(cursor.0, number.filter(|number| !(is_negative && *number == 1))?, out)
         }
-        Field::Phrase(phrases, set) => phrases.iter().find_map(|(phrase, code)| {
-            let tail = after(phrase.as_bytes(), text)?;
-            let is_whole = !tail.first().is_some_and(u8::is_ascii_alphabetic);
-            is_whole.then(|| run(rest, tail, draft))?.inspect(|_| set(draft, *code))
+        Field::Phrase(phrases, _) => phrases.iter().find_map(|(phrase, code)| {
+            let tail = phrase.may_begin(text).then(|| phrase.strip(text))??;
+            (!starts_with(tail, is_letter, out)).then(|| end_at(tail, *code, out))?
         }),
-        Field::Run(is_part, set) => {
-            (1..=Cursor(near).take_while(is_part).len()).rev().filter(can_end).find_map(|length| {
-                run(rest, &text[length..], draft).inspect(|_| set(draft, &text[..length]))
-            })
+        Field::Run(is_part, _) => {
+            let most = Cursor(near).take_while(is_part).len();
+            out.tests(&near[..near.len().min(most + 1)], is_part);
+            (1..=most).rev().filter(can_end).find_map(|length| end_at(&text[length..], 0, out))
         }
-        Field::Text(set) => {
+        Field::Text(_) => {
             let least = if rest.is_empty() {
                 Cursor(near).take_while(|byte| byte != JOINT).len()
             } else {
                 0
             };
-            (least..=near.len()).filter(can_end).find_map(|length| {
-                run(rest, &text[length..], draft).inspect(|_| set(draft, &text[..length]))
-            })
+            (least..=near.len()).filter(can_end).find_map(|length| end_at(&text[length..], 0, out))
         }
     }
+}
+
+#[inline]
+fn is_inside_word(text: &[u8], offset: usize, out: &mut impl Findings) -> bool {
+    offset > 0
+        && starts_with(&text[offset - 1..], is_letter, out)
+        && starts_with(&text[offset..], is_letter, out)
+        && !text[..offset].ends_with(b"\\n")
 }
 
 impl Template {
@@ -142,17 +181,30 @@ impl Template {
         match self.pieces.first() {
             Some(Piece::Literal(literal)) => vec![literal.clone()],
             Some(Piece::Field(Field::Phrase(phrases, _), _)) => {
-                phrases.iter().map(|(text, _)| Literal::new(text.as_bytes())).collect()
+                phrases.iter().map(|(phrase, _)| phrase.clone()).collect()
             }
             _ => Vec::new(),
         }
     }
 
+    pub(super) fn needed_literals(&self) -> impl Iterator<Item = &Literal> {
+        self.pieces.iter().filter_map(|piece| {
+            if let Piece::Literal(literal) = piece { Some(literal) } else { None }
+        })
+    }
+
+    /// All that its fields of fixed phrases may be.
+    pub(super) fn phrases(&self) -> impl Iterator<Item = &Literal> {
+        let phrases = self.pieces.iter().flat_map(|piece| match piece {
+            Piece::Field(Field::Phrase(phrases, _), _) => phrases.as_slice(),
+            _ => &[],
+        });
+        phrases.map(|(phrase, _)| phrase)
+    }
+
     /// Its literals, in lower case.
     pub fn literals(&self) -> impl Iterator<Item = &[u8]> {
-        self.pieces.iter().filter_map(|piece| {
-            if let Piece::Literal(literal) = piece { Some(&*literal.text) } else { None }
-        })
+        self.needed_literals().map(|literal| &*literal.text)
     }
 
     fn words(&self) -> impl Iterator<Item = &[u8]> {
@@ -189,20 +241,16 @@ impl Template {
     }
 
     /// Where a match that begins at `start` ends. No match begins inside a word.
-    pub fn match_at(&self, text: &[u8], start: usize, draft: &mut Draft) -> Option<usize> {
-        let is_letter = |index: usize| text.get(index).is_some_and(u8::is_ascii_alphabetic);
-        let is_inside = start > 0
-            && is_letter(start - 1)
-            && is_letter(start)
-            && !text[..start].ends_with(b"\\n");
-        (!is_inside)
-            .then(|| run(&self.pieces, &text[start..], draft))?
+    #[inline]
+    pub fn match_at(&self, text: &[u8], start: usize, out: &mut impl Findings) -> Option<usize> {
+        (!is_inside_word(text, start, out))
+            .then(|| run(&self.pieces, &text[start..], out))?
             .map(|rest| text.len() - rest.len())
     }
 
     /// The first match in `text`.
-    pub fn find(&self, text: &[u8], draft: &mut Draft) -> Option<Range<usize>> {
-        let attempt = |start: usize| self.match_at(text, start, draft).map(|end| start..end);
+    pub fn find(&self, text: &[u8], out: &mut impl Findings) -> Option<Range<usize>> {
+        let attempt = |start: usize| self.match_at(text, start, out).map(|end| start..end);
         match self.pieces.first()? {
             Piece::Literal(literal) => literal.rarest.find_map(text, attempt),
             _ if !self.may_be_in(text) => None,
@@ -221,9 +269,14 @@ impl Template {
     }
 
     /// The first match from `from` on. One that starts with a literal may begin inside a word.
-    pub fn find_span(&self, text: &[u8], from: usize, draft: &mut Draft) -> Option<Range<usize>> {
+    pub fn find_span(
+        &self,
+        text: &[u8],
+        from: usize,
+        out: &mut impl Findings,
+    ) -> Option<Range<usize>> {
         let mut attempt = |start: usize| {
-            run(&self.pieces, &text[start..], draft).map(|rest| start..text.len() - rest.len())
+            run(&self.pieces, &text[start..], out).map(|rest| start..text.len() - rest.len())
         };
         match self.pieces.first()? {
             Piece::Literal(first) => first.rarest.find_map(&text[from..], |at| attempt(from + at)),
@@ -237,6 +290,7 @@ impl Template {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::read::pattern::draft::Draft;
 
     fn read(template: &str, text: &str) -> Option<Draft> {
         let mut draft = Draft::default();
