@@ -5,7 +5,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    // Else what the reading has freed still counts while the diagnosis takes more.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     ibwhy::command_line()
 }

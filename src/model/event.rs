@@ -61,6 +61,9 @@ pub struct Instance {
     /// Whether it was read from an event line.
     #[serde(skip)]
     pub is_relayed: bool,
+    /// How many more records of its signature and minute it stands for, on its way to a summary.
+    #[serde(skip)]
+    pub repeats: u64,
 }
 
 /// What a record shares with its repeats. Names are as printed.

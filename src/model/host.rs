@@ -225,9 +225,10 @@ pub fn is_default_name(name: &str) -> bool {
 
 /// `node7.example.org` as `node7`. An address stays whole.
 pub fn short(host: &str) -> &str {
+    let Some(dot) = host.bytes().position(|byte| byte == b'.') else { return host };
     let is_address = host.contains(':')
         || host.starts_with(|c: char| c.is_ascii_digit()) && host.parse::<IpAddr>().is_ok();
-    if is_address { host } else { host.split('.').next().unwrap_or(host) }
+    if is_address { host } else { &host[..dot] }
 }
 
 /// A counter's name as reports give it: hfi1's `,32` says only how wide its source is.

@@ -5,6 +5,19 @@ use bstr::ByteSlice;
 /// A number of no more digits cannot overflow.
 pub const SAFE_DIGITS: usize = 16;
 
+#[inline]
+fn digit_value(byte: u8, radix: u32) -> Option<u64> {
+    char::from(byte).to_digit(radix).map(u64::from)
+}
+
+#[cold]
+fn overflows(digits: &[u8], radix: u32) -> bool {
+    let with = |sum: u64, byte: &u8| {
+        sum.checked_mul(radix.into())?.checked_add(digit_value(*byte, radix)?)
+    };
+    digits.iter().try_fold(0, with).is_none()
+}
+
 /// What is left of a line. A step that fails returns `None`; copy the cursor to try a choice.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'a>(pub &'a [u8]);
@@ -55,17 +68,20 @@ impl<'a> Cursor<'a> {
     /// Digits in `radix`. A number too large for its type is no number.
     #[inline]
     pub fn digits<T: TryFrom<u64>>(&mut self, radix: u32) -> Option<T> {
-        let digits = self.0.iter().map_while(|byte| char::from(*byte).to_digit(radix));
-        let (radix, mut value, mut length) = (u64::from(radix), 0u64, 0);
-        for digit in digits.clone() {
-            (value, length) = (value.wrapping_mul(radix).wrapping_add(digit.into()), length + 1);
+        let (mut value, mut rest) = (0u64, self.0);
+        while let [byte, after @ ..] = rest
+            && let Some(digit) = digit_value(*byte, radix)
+        {
+            (value, rest) = (value.wrapping_mul(radix.into()).wrapping_add(digit), after);
         }
-        if length > SAFE_DIGITS {
-            let mut digits = digits;
-            digits.try_fold(0u64, |sum, it| sum.checked_mul(radix)?.checked_add(it.into()))?;
+        let digits = &self.0[..self.0.len() - rest.len()];
+        if !(1..=SAFE_DIGITS).contains(&digits.len())
+            && (digits.is_empty() || overflows(digits, radix))
+        {
+            return None;
         }
-        self.take(length);
-        T::try_from(value).ok().filter(|_| length > 0)
+        self.0 = rest;
+        T::try_from(value).ok()
     }
 
     #[inline]

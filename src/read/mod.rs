@@ -88,7 +88,7 @@ fn add_other_inputs(evidence: &mut Evidence) {
 impl Reading<'_> {
     /// Passes what the logs hold to `sink`, in their order, and returns all other evidence.
     pub fn items(self, sink: &mut Sink<'_>, walk: impl FnOnce(&mut Walk<'_>)) -> Evidence {
-        self.read(sink, &RefCell::default(), walk)
+        self.read(sink, &RefCell::default(), false, walk)
     }
 
     /// Reads `text`, whose start is `head`, as the log that it is or that it was exported from.
@@ -114,6 +114,7 @@ impl Reading<'_> {
         self,
         sink: &mut Sink<'_>,
         hostnames: &RefCell<HostnameFiles>,
+        is_for_summary: bool,
         walk: impl FnOnce(&mut Walk<'_>),
     ) -> Evidence {
         let (mut evidence, mut problems) = (Evidence::default(), Vec::new());
@@ -129,6 +130,10 @@ impl Reading<'_> {
         };
         let (files, lines) = LogReader::scope(self.sharing, &mut sink, &mut evidence, |logs| {
             logs.rules = self.rules.clone();
+            // A bound may lie within a minute.
+            if is_for_summary && self.window.bounds.is_none() {
+                logs.count_repeats();
+            }
             let mut visit = |name: &InputName, text: &mut dyn Read, file: Option<&File>| {
                 let (head, mut text) = input::peek(text, export::HEAD_BYTES);
                 if hostnames.borrow_mut().see(name, &head) {
@@ -197,7 +202,7 @@ impl Reading<'_> {
             }
             ControlFlow::Continue(())
         };
-        let mut evidence = self.read(&mut summarise, &hostnames, walk);
+        let mut evidence = self.read(&mut summarise, &hostnames, true, walk);
         log.facts.absorb(std::mem::take(&mut evidence.log.facts));
         log.fingerprints = std::mem::take(&mut evidence.log.fingerprints);
         (evidence.log, evidence.job_logs) = (log, job_logs);

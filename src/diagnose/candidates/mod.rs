@@ -117,7 +117,7 @@ pub fn all<'a>(world: &'a World<'a>, jobs: &Jobs<'a>, observed: &Observed<'a>) -
         let kind = matches!(offer.at, Component::Job(_)).then(|| symptoms[offer.symptom].kind.id());
         (offer.at, offer.cause.id, kind)
     };
-    offers.sort_by_key(fault_of);
+    offers.sort_by_cached_key(fault_of);
 
     let splitter = Splitter { symptoms, timeline: &world.timeline };
     let mut faults = Vec::new();

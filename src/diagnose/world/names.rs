@@ -108,8 +108,11 @@ impl<'a> Names<'a> {
     /// The host that `printed` names, also if that is the name of its IPoIB address.
     pub fn host<'n>(&self, printed: &'n str) -> &'n str {
         let name = self.distinct(printed);
-        let mut stems =
-            FABRIC_AFFIXES.iter().flat_map(|affix| without_affix(name, affix)).flatten();
+        let unnumbered = name.trim_end_matches(is_digit);
+        let affixes = FABRIC_AFFIXES
+            .into_iter()
+            .filter(|it| name.starts_with(it) || unnumbered.ends_with(it));
+        let mut stems = affixes.flat_map(|affix| without_affix(name, affix)).flatten();
         stems.find(|stem| self.known.contains(stem)).unwrap_or(name)
     }
 }

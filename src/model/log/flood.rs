@@ -24,15 +24,15 @@ pub struct FloodMeter {
 }
 
 impl FloodMeter {
-    /// Counts one record of `key`, and tells whether there have been enough for a flood.
-    pub fn count(&mut self, input: &InputName, key: &Key) -> bool {
+    /// Counts `more` records of `key`, and tells whether there have been enough for a flood.
+    pub fn count(&mut self, input: &InputName, key: &Key, more: u64) -> bool {
         if !self.input.as_ref().is_some_and(|own| Arc::ptr_eq(own, input) || own == input) {
             *self = Self { input: Some(input.clone()), counts: FxHashMap::default() };
         } else if self.counts.len() >= MAX_KEYS {
             self.counts.clear();
         }
         let count = self.counts.entry(hash_of(&(&key.signature, key.period))).or_default();
-        *count += 1;
+        *count += more;
         *count >= if key.period == Period::Untimed { FLOOD_UNTIMED } else { FLOOD_PER_MINUTE }
     }
 }

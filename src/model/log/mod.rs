@@ -15,7 +15,7 @@ mod tests;
 mod window;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::mem::take;
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
@@ -107,10 +107,9 @@ pub struct LogEvidence {
 }
 
 impl LogEvidence {
-    #[inline]
     pub fn add(&mut self, input: &InputName, event: Event) {
-        let Event { signature, instance } = event;
-        let span = instance.time.map(Span::at);
+        let Event { signature, mut instance } = event;
+        let (count, span) = (1 + take(&mut instance.repeats), instance.time.map(Span::at));
         let mut key = Key {
             signature,
             input: Some(input.clone()),
@@ -120,21 +119,11 @@ impl LogEvidence {
             is_flood: false,
         };
         match Priority::of(&key.signature) {
-            Priority::Routine => key.is_flood = self.floods.count(input, &key),
+            Priority::Routine => key.is_flood = self.floods.count(input, &key, count),
             Priority::Echo | Priority::Error => self.facts.note_failure(input, instance.time),
         }
         self.plan.apply(&mut key);
-        // Nearly every record is a repeat, later in the same input.
-        if let Some(known) = self.groups.get_mut(&key).filter(|known| {
-            Arc::ptr_eq(&known.sample.input, input) && known.sample.instance.line < instance.line
-        }) {
-            (known.count, known.span) = (known.count + 1, Span::union(known.span, span));
-            return;
-        }
-        self.insert(
-            key,
-            Tally { count: 1, span, sample: Sample { input: input.clone(), instance } },
-        );
+        self.insert(key, Tally { count, span, sample: Sample { input: input.clone(), instance } });
         if self.limit.is_passed_by(self.groups.len()) {
             self.shed();
         }

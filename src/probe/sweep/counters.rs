@@ -36,8 +36,11 @@ fn counts<'a>(
     fields: &'a [Field],
     data: &'a [u8],
 ) -> impl Iterator<Item = (crate::model::Name, u64)> + 'a {
+    let has_bits =
+        |field: &&Field| data.get(field.bytes()).is_none_or(|it| it.iter().any(|it| *it != 0));
     fields
         .iter()
+        .filter(has_bits)
         .map(|field| (field.name, field.get(data)))
         .filter(|(_, value)| *value > 0)
         .map(|(name, value)| (name.into(), value))

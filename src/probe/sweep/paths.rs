@@ -12,6 +12,7 @@ use crate::wire::id::{DrPath, Guid};
 
 /// A link that loses every request costs as much as this many sound ones.
 const DETOUR: u64 = 1000;
+const USUAL_HOPS: usize = 8;
 
 #[derive(Default)]
 pub struct Paths {
@@ -64,7 +65,8 @@ impl Paths {
         } else {
             Some(fabric.peer(port).filter(|_| !fabric.is_switch(port.node))?)
         };
-        let mut ports = Vec::from_iter(last.map(PortId::number));
+        let mut ports = Vec::with_capacity(USUAL_HOPS);
+        ports.extend(last.map(PortId::number));
         let (mut node, mut turn) =
             (last.unwrap_or(port).node, self.turn.replace(self.turn.get() + 1));
         while let Some(exits) = Some(&self.best.get(&node)?.1).filter(|exits| !exits.is_empty()) {

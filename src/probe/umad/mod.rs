@@ -52,6 +52,8 @@ pub struct Channel {
 pub struct Umad {
     /// One for the SMPs of each open plane, if there are planes. The last sends all else.
     channels: Vec<Channel>,
+    /// What `poll` is given, for each of them.
+    waiting: Vec<libc::pollfd>,
     local: Local,
     /// The port in words, for messages.
     name: String,
@@ -144,7 +146,10 @@ impl Channel {
 
 impl Umad {
     fn new(channels: Vec<Channel>, local: Local, name: String) -> Self {
+        let entry =
+            |it: &Channel| libc::pollfd { fd: it.descriptor, events: libc::POLLIN, revents: 0 };
         Self {
+            waiting: channels.iter().map(entry).collect(),
             channels,
             local,
             name,
@@ -189,9 +194,7 @@ impl Transport for Umad {
     }
 
     fn receive(&mut self, patience: Duration) -> io::Result<Option<Arrival>> {
-        let entry =
-            |it: &Channel| libc::pollfd { fd: it.descriptor, events: libc::POLLIN, revents: 0 };
-        let mut waiting: Vec<libc::pollfd> = self.channels.iter().map(entry).collect();
+        let waiting = &mut self.waiting;
         let millis = patience.as_micros().div_ceil(1000).min(60_000) as i32;
         // SAFETY: there are that many entries, and they outlive the call.
         if unsafe { libc::poll(waiting.as_mut_ptr(), waiting.len() as libc::nfds_t, millis) } <= 0 {

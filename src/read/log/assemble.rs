@@ -1,16 +1,17 @@
 //! Joining the fragments of one input into records, in their order.
 
 use std::collections::VecDeque;
-use std::mem::take;
 
 use rustc_hash::FxHashSet;
 
 use super::fragment::{Fragment, Fragments, LastRow, Part};
 use super::item::Item;
 use super::queue::Queue;
+use super::repeats::Repeats;
 use super::touching::KnownHosts;
 use crate::model::fact::Fact;
 use crate::model::source::Source;
+use crate::model::time::Stamp;
 use crate::model::topic::Topic;
 use crate::read::pattern::draft::Draft;
 use crate::read::pattern::rule::{Meaning, Rule, Step};
@@ -46,6 +47,11 @@ pub struct Assembler {
 }
 
 impl Assembler {
+    /// From now on, an event may stand for many.
+    pub fn count_repeats(&mut self) {
+        self.queue.repeats = Some(Repeats::default());
+    }
+
     /// A name that earlier lines gave counts more than what a glued line alone suggests.
     fn settle_host(&mut self, part: &Part) {
         let draft = &mut self.queue.drafts[part.draft];
@@ -56,7 +62,7 @@ impl Assembler {
         }
     }
 
-    fn add_part(&mut self, line: u64, part: &Part, quote: &str) {
+    fn add_part(&mut self, line: u64, part: &Part) {
         let rule = part.rule;
         if rule.is_generic && self.covered.contains(&line) {
             return;
@@ -76,7 +82,7 @@ impl Assembler {
             if let Some(index) = self.open.iter().rposition(takes_it) {
                 let open = &mut self.open[index];
                 (open.step, open.rows_before) = (later, open.rows_before.or(rows_before));
-                self.queue.absorb(open.number, part.draft, quote);
+                self.queue.absorb(open.number, part);
                 if later.is_none() && open.rows_before.is_none() {
                     self.open.remove(index);
                 }
@@ -84,7 +90,7 @@ impl Assembler {
             }
         }
         if !matches!(rule.meaning, Meaning::Addition) {
-            let number = self.queue.push_record(line, part.draft, quote.to_owned());
+            let number = self.queue.push_record(line, part.draft, part.quote.clone());
             if later.is_some() || rows_before.is_some() {
                 self.open.push_back(Open { number, line, rule, step: later, rows_before });
             }
@@ -93,7 +99,7 @@ impl Assembler {
 
     /// Rows name no device. The header that has waited for just a whole dump is the likeliest;
     /// one that has waited longer had its dump cut short.
-    fn add_last_row(&mut self, line: u64, last: LastRow, quotes: &str) {
+    fn add_last_row(&mut self, line: u64, last: LastRow) {
         let LastRow { row, host, time, rank, quote } = last;
         let Some(cqe) = row.cqe else { return };
         let mut likeliest = None;
@@ -133,13 +139,13 @@ impl Assembler {
                 ..Draft::default()
             };
             draft.take_cqe(cqe);
-            if let Some(event) = draft.finish(line, quotes[quote].to_owned()) {
-                self.queue.push_done(Item::Event(Box::new(event)));
-            }
+            self.queue.drafts.push(draft);
+            self.queue.push_record(line, self.queue.drafts.len() - 1, quote);
         }
     }
 
     /// Passes on what nothing from `line` on can add to.
+    #[inline]
     fn pass_on(&mut self, line: u64, emit: &mut dyn FnMut(Item)) {
         while let Some(first) = self.queue.first() {
             if let Some(open) = self.open.front().filter(|open| open.number == first) {
@@ -156,28 +162,29 @@ impl Assembler {
     }
 
     pub fn add_all(&mut self, fragments: &mut Fragments, emit: &mut dyn FnMut(Item)) {
-        let Fragments { all, drafts, quotes, .. } = fragments;
-        self.queue.drafts = take(drafts);
-        for (line, fragment) in all.drain(..) {
+        self.queue.enter_chunk(fragments);
+        for (line, fragment) in fragments.all.drain(..) {
             // Scanners leave out some repeats of a fact, so a repeat must change nothing.
             if matches!(&fragment, Fragment::Fact(fact) if self.facts.contains(fact)) {
                 continue;
             }
             self.pass_on(line, emit);
             match fragment {
-                Fragment::Part(part) => self.add_part(line, &part, &quotes[part.quote.clone()]),
+                Fragment::Part(part) => self.add_part(line, &part),
                 Fragment::Rows(count) => self.rows += count,
                 Fragment::LastRow(last) => {
-                    self.add_last_row(line, last, quotes);
+                    self.add_last_row(line, last);
                     self.rows += 1;
                 }
-                Fragment::Whole(item) => self.queue.push_done(*item),
+                Fragment::Whole(item) => self.queue.push_done(item),
                 Fragment::Fact(fact) => self.add_fact(line, *fact),
                 Fragment::Unknown(_) if self.covered.contains(&line) => {}
-                Fragment::Unknown(text) => self.queue.push_done(Item::Unknown { line, text }),
+                Fragment::Unknown(text) => {
+                    self.queue.push_done(Item::Unknown { line, text }.into())
+                }
             }
         }
-        *drafts = self.queue.leave_chunk();
+        self.queue.leave_chunk(fragments);
     }
 
     fn add_fact(&mut self, line: u64, fact: Fact) {
@@ -185,10 +192,19 @@ impl Assembler {
         if self.facts.len() < MAX_FACTS && !fact.claim.is_of_course() {
             self.facts.insert(fact.clone());
         }
-        self.queue.push_done(Item::Fact { line, fact });
+        self.queue.push_done(Item::Fact { line, fact }.into());
     }
 
     pub fn flush(&mut self, emit: &mut dyn FnMut(Item)) {
         self.pass_on(u64::MAX, emit);
+        self.queue.flush_repeats(emit);
+    }
+
+    /// Flushes, and gets ready for the next input. Returns the time of the last record that has one.
+    pub fn end_input(&mut self, emit: &mut dyn FnMut(Item)) -> Option<Stamp> {
+        self.flush(emit);
+        let ended = std::mem::take(self).queue;
+        self.queue.repeats = ended.repeats.map(|_| Repeats::default());
+        ended.last_time
     }
 }

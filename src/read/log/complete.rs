@@ -29,6 +29,12 @@ pub struct Setting<'a> {
     pub foresight: Foresight<'a>,
 }
 
+impl<'a> Setting<'a> {
+    pub fn unplanned(line: &'a Line<'a>, outer: &'a Origin) -> Self {
+        Self { line, outer, foresight: Foresight::default() }
+    }
+}
+
 /// The text in which the clauses of a rule that spans lines are looked for.
 fn spanned(found: &Match, line: &Line<'_>, writer: [Option<u32>; 3]) -> Vec<u8> {
     let (rule, boundary) = (found.id.get().1, found.dialect.boundary);
@@ -77,12 +83,13 @@ pub fn read_clauses<'a>(
         clause_end = clause_end.max(span.map(|span| span.end));
     }
     // A line with a plan was not joined with another.
-    if setting.foresight.0.is_some() && whole.is_none() {
+    let is_planned = setting.foresight.0.is_some();
+    if is_planned && whole.is_none() {
         return Extent::default();
     }
     let read = &whole.as_deref().unwrap_or(own)[..clause_end.unwrap_or(0)];
     Extent {
-        reach: joints(&text[found.start..found.end]).max(joints(read)),
+        reach: joints(read).max(if is_planned { 0 } else { joints(&text[found.start..found.end]) }),
         quote: (rule.quotes_span && clause_end.is_some()).then(|| as_one_line(read)),
     }
 }

@@ -16,18 +16,11 @@ const TAIL: usize = 4096;
 
 #[derive(Default)]
 pub struct Ending {
-    last_record: Option<Stamp>,
     /// The last line that has a time, with its number.
     last_line: Option<(u64, Fact)>,
 }
 
 impl Ending {
-    pub fn see_item(&mut self, item: &Item) {
-        if let Item::Event(event) = item {
-            self.last_record = event.instance.time.or(self.last_record);
-        }
-    }
-
     /// Call this for the last chunk.
     pub fn see_chunk(&mut self, chunk: &Chunk) {
         let text = chunk.own_text();
@@ -42,9 +35,9 @@ impl Ending {
     }
 
     /// Where the log ends, if that is over a day after its last record.
-    pub fn fact(self) -> Option<Item> {
+    pub fn fact(self, last_record: Option<Stamp>) -> Option<Item> {
         let (line, fact) = self.last_line?;
-        let (micros, _) = fact.claim.time()?.since(self.last_record?)?;
+        let (micros, _) = fact.claim.time()?.since(last_record?)?;
         // With no year, January comes long before the December that it follows.
         (micros.abs() > DAY).then_some(Item::Fact { line, fact })
     }

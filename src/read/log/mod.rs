@@ -24,6 +24,7 @@ mod progress;
 mod prospect;
 mod queue;
 mod relay;
+mod repeats;
 mod row;
 mod sample;
 mod scan;
@@ -158,6 +159,11 @@ impl<'a> LogReader<'a> {
         })
     }
 
+    /// Lets an event stand for its repeats, which then come out of order.
+    pub fn count_repeats(&mut self) {
+        self.assembler.count_repeats();
+    }
+
     pub fn is_stopped(&self) -> bool {
         self.is_stopped
     }
@@ -182,11 +188,8 @@ impl<'a> LogReader<'a> {
             };
             match &pending {
                 Pending::End(_) => {
-                    take(&mut self.assembler).flush(&mut |item| {
-                        self.ending.see_item(&item);
-                        emit(item);
-                    });
-                    take(&mut self.ending).fact().into_iter().for_each(emit);
+                    let last_record = self.assembler.end_input(&mut emit);
+                    take(&mut self.ending).fact(last_record).into_iter().for_each(emit);
                     (self.tracebacks, self.progress) = Default::default();
                     let Recognition { is_log, has_text, .. } = take(&mut self.recognition);
                     self.tools.recognise(match is_log || has_items {
@@ -218,10 +221,7 @@ impl<'a> LogReader<'a> {
                         Some(home) => _ = home.send(chunk),
                         None => self.spare.push(chunk),
                     }
-                    self.assembler.add_all(&mut fragments, &mut |item| {
-                        self.ending.see_item(&item);
-                        emit(item);
-                    });
+                    self.assembler.add_all(&mut fragments, &mut emit);
                     self.spare_fragments.push(fragments);
                     self.recognition.is_log |= has_items;
                     if self.recognition.is_log {

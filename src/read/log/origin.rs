@@ -46,7 +46,12 @@ fn may_be_device(word: &[u8]) -> bool {
 pub fn device_part(prefix: &[u8]) -> Range<usize> {
     let (mut part, mut start, mut previous) = (None::<Range<usize>>, 0, &[][..]);
     for word in prefix.split(|byte| *byte == b' ') {
-        if word == CORE || previous == CORE || may_be_device(word) {
+        let name = Cursor(word).take_while(is_name_byte);
+        let is_other = word.get(4) != Some(&b':')
+            && !word.starts_with(b"<")
+            && !name.iter().any(u8::is_ascii_digit)
+            && DeviceName::classify(name).is_none();
+        if word == CORE || previous == CORE || may_be_device(word) && !is_other {
             part = Some(part.map_or(start, |part| part.start)..start + word.len());
         }
         (start, previous) = (start + word.len() + 1, word);

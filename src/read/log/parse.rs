@@ -12,6 +12,7 @@ use super::matching::{Match, find_matches, find_starts};
 use super::origin::Origin;
 use super::plan::Foresight;
 use super::prospect::Prospect;
+use super::row::Row;
 use super::sample::Sample;
 use super::{net, own_line, sample};
 use crate::model::source::Source;
@@ -23,63 +24,80 @@ use crate::read::pattern::rule::Meaning;
 use crate::read::prefilter::{Scratch, WINDOW};
 use crate::read::shape;
 
+static NO_ORIGIN: Origin = Origin { time: None, host: None };
+
 #[derive(Default)]
 pub struct LineParser {
-    /// How many it has added to plans.
+    /// How many stencils it has added to plans.
     pub stencils: usize,
     scratch: Scratch<HitKind>,
     starts: Vec<(usize, RuleId)>,
     matches: Vec<Match>,
 }
 
-fn foresight<'a>(line: &Line<'_>, prospect: Option<&'a Prospect>) -> Foresight<'a> {
-    Foresight(prospect.and_then(|it| it.plan(line.bytes())))
-}
-
 impl LineParser {
     /// `prospect` is that of the line's shape, if that has been searched.
+    #[inline]
     pub fn read(&mut self, line: &Line<'_>, prospect: Option<&Prospect>, out: &mut Fragments) {
+        let plan = prospect.and_then(|it| it.plan(line.bytes()));
+        if plan.is_some_and(|plan| plan.is_plain) || !self.read_json(line, prospect, out) {
+            let setting = Setting { line, outer: &NO_ORIGIN, foresight: Foresight(plan) };
+            self.read_plain(setting, prospect, out);
+        }
+    }
+
+    /// Tells whether the line is an event line, or a log's entry as JSON.
+    fn read_json(
+        &mut self,
+        line: &Line<'_>,
+        prospect: Option<&Prospect>,
+        out: &mut Fragments,
+    ) -> bool {
         // This spares a search of every line.
         let may_be_stored = line.bytes().trim_ascii_end().ends_with(b"}")
             || prospect.is_none_or(|it| it.may_be_stored);
         if may_be_stored && let Some(stored) = super::relay::read(line.bytes()) {
-            return stored.into_iter().for_each(|fragment| out.push(fragment));
+            stored.into_iter().for_each(|fragment| out.push(fragment));
+            return true;
         }
         let before = || line.previous().map(|line| line.bytes().to_vec()).unwrap_or_default();
-        let Some(entry) = json::unwrap(line.bytes(), before) else {
-            return self.read_plain(line, prospect, &Origin::default(), out);
-        };
+        let Some(entry) = json::unwrap(line.bytes(), before) else { return false };
         let origin =
             Origin { time: entry.time, host: entry.host.map(|host| name(host.as_bytes())) };
         let mut message = (entry.message + "\n").into_bytes();
         let length = super::chunk::clean(&mut message);
         let first = Line::around(&message[..length], 0);
         for line in std::iter::once(first.clone()).chain(first.following()) {
-            self.read_plain(&line, None, &origin, out);
+            self.read_plain(Setting::unplanned(&line, &origin), None, out);
+        }
+        true
+    }
+
+    #[inline]
+    fn read_plain(
+        &mut self,
+        setting: Setting<'_>,
+        prospect: Option<&Prospect>,
+        out: &mut Fragments,
+    ) {
+        let text = setting.line.bytes();
+        match setting.foresight.row(text) {
+            Some(layout) if layout.is_early(text) => out.push_row(),
+            Some(layout) if let Some((before, row)) = layout.split(text) => {
+                self.read_row(before, row, setting, out)
+            }
+            _ => self.read_words(setting, prospect, out),
         }
     }
 
-    fn read_plain(
-        &mut self,
-        line: &Line<'_>,
-        prospect: Option<&Prospect>,
-        outer: &Origin,
-        out: &mut Fragments,
-    ) {
-        let foresight = foresight(line, prospect);
-        let layout = foresight.row(line.bytes());
-        if layout.as_ref().is_some_and(|layout| layout.is_early(line.bytes())) {
-            return out.push_row();
-        }
-        let Some((before, row)) = layout.and_then(|layout| layout.split(line.bytes())) else {
-            return self.read_words(line, prospect, outer, out);
-        };
+    fn read_row(&mut self, before: &[u8], row: Row, setting: Setting<'_>, out: &mut Fragments) {
+        let Setting { line, outer, foresight } = setting;
         if row.cqe.is_none() {
             return out.push_row();
         }
         let carrier = Carrier::peel(before);
         if carrier.message.len() > WINDOW {
-            self.read_words(&Line::alone(before), None, outer, out);
+            self.read_words(Setting::unplanned(&Line::alone(before), outer), None, out);
         }
         let sample = Sample::around(line.bytes(), before.len(), foresight);
         let quote = out.quote(|text| sample.write(text));
@@ -94,35 +112,47 @@ impl LineParser {
 
     fn read_words(
         &mut self,
-        line: &Line<'_>,
+        setting: Setting<'_>,
         prospect: Option<&Prospect>,
-        outer: &Origin,
         out: &mut Fragments,
     ) {
+        let Setting { line, outer, foresight } = setting;
         let text = line.unwrapped();
-        let prospect = prospect.filter(|_| matches!(text, Cow::Borrowed(_)));
-        let setting = Setting { line, outer, foresight: foresight(line, prospect) };
-        if let Some(plan) = setting.foresight.0.filter(|plan| !plan.starts.is_empty()) {
+        if let Cow::Owned(joined) = &text {
+            return self.search(joined, Setting::unplanned(line, outer), None, out);
+        }
+        if let Some(plan) = foresight.0.filter(|plan| !plan.starts.is_empty()) {
             if plan.stencils.read(setting, out) {
                 return;
             }
             self.stencils += usize::from(plan.stencils.learn(line, &plan.starts));
         }
+        self.search(&text, setting, prospect, out);
+    }
+
+    /// `text` is the line, with any that mail may have broken off it.
+    fn search(
+        &mut self,
+        text: &[u8],
+        setting: Setting<'_>,
+        prospect: Option<&Prospect>,
+        out: &mut Fragments,
+    ) {
         let (hits, own_length) = match prospect {
             Some(prospect) => (&*prospect.hits, text.len()),
             None => (
-                GRAMMAR.prefilter.search(&shape::of(&text), &mut self.scratch),
+                GRAMMAR.prefilter.search(&shape::of(text), &mut self.scratch),
                 text.find_byte(JOINT).unwrap_or(text.len()),
             ),
         };
         let (starts, last_start) = match setting.foresight.0 {
             Some(plan) => (&*plan.starts, plan.last_start),
             None => {
-                find_starts(&text, hits, false, &mut self.starts);
+                find_starts(text, hits, false, &mut self.starts);
                 (&*self.starts, self.starts.last().map(|(start, _)| *start))
             }
         };
-        find_matches(starts, &text, false, &mut self.matches, &mut out.drafts);
+        find_matches(starts, text, false, &mut self.matches, &mut out.drafts);
         let start_of = |found: Option<&Match>| found.map_or(text.len(), |found| found.start);
         let first = start_of(self.matches.first());
         let Some(last) = self.matches.last().filter(|_| first < own_length) else {
@@ -152,9 +182,9 @@ impl LineParser {
             && let Some(writer) = writers(headers, after).next()
         {
             let header = last_end + writer.span.start;
-            find_starts(&text, hits, true, &mut self.starts);
+            find_starts(text, hits, true, &mut self.starts);
             self.starts.retain(|(start, _)| *start >= header);
-            self.read_generic(&text, earlier, setting, out);
+            self.read_generic(text, earlier, setting, out);
         }
     }
 
@@ -207,19 +237,13 @@ impl LineParser {
     /// Reads `line` as a warning of the program of `heading`, unless it is known by itself.
     fn read_below(&mut self, heading: Match, line: &Line<'_>, outer: &Origin, out: &mut Fragments) {
         let (text, mut by_itself) = (line.bytes(), Fragments::default());
-        self.read_plain(line, None, outer, &mut by_itself);
+        self.read_plain(Setting::unplanned(line, outer), None, &mut by_itself);
         let start = text.len() - Carrier::peel(text).message.len();
         if by_itself.all.is_empty() && !text[start..].trim_ascii().is_empty() {
             let word = Match { start, end: start, ..heading };
             let found = net::find_rule(std::slice::from_ref(&word), text, out).unwrap_or(word);
             out.line += 1;
-            complete(
-                found,
-                text,
-                0..0,
-                Setting { line, outer, foresight: Foresight::default() },
-                out,
-            );
+            complete(found, text, 0..0, Setting::unplanned(line, outer), out);
             out.line -= 1;
         }
     }

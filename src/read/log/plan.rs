@@ -1,5 +1,7 @@
 //! What need not be looked for in the lines of one shape. It changes no result.
 
+use std::borrow::Cow;
+
 use bstr::ByteSlice;
 
 use super::grammar::{HitKind, RuleId};
@@ -17,6 +19,8 @@ pub struct Plan {
     /// The last offset where any rule may.
     pub last_start: Option<usize>,
     pub stencils: Stencils,
+    /// Whether its lines are neither JSON nor event lines.
+    pub is_plain: bool,
     row: Option<row::Layout>,
     sketch: Sketch,
     may_have_secret: bool,
@@ -40,6 +44,8 @@ impl Plan {
             starts: starts.into(),
             last_start,
             stencils: Stencils::default(),
+            is_plain: !matches!(line.trim_ascii(), [b'{' | b'"', ..] | [.., b'}'])
+                && hits.iter().all(|hit| hit.what != HitKind::Stored),
             row: row::Layout::of(line),
             sketch,
             may_have_secret,
@@ -51,14 +57,17 @@ impl Plan {
 #[derive(Clone, Copy, Default)]
 pub struct Foresight<'a>(pub Option<&'a Plan>);
 
-impl Foresight<'_> {
+impl<'a> Foresight<'a> {
     pub fn may_hold(self, template: &Template) -> bool {
         self.0.is_none_or(|plan| template.fits(&plan.sketch))
     }
 
     #[inline]
-    pub fn row(self, line: &[u8]) -> Option<row::Layout> {
-        self.0.map_or_else(|| row::Layout::of(line), |plan| plan.row.clone())
+    pub fn row(self, line: &[u8]) -> Option<Cow<'a, row::Layout>> {
+        match self.0 {
+            Some(plan) => plan.row.as_ref().map(Cow::Borrowed),
+            None => row::Layout::of(line).map(Cow::Owned),
+        }
     }
 
     pub fn may_have_secret(self) -> bool {

@@ -1,7 +1,5 @@
 //! The rows of a hex dump.
 
-use std::ops::Range;
-
 use crate::read::cursor::{Cursor, suffix};
 use crate::read::shape::DIGIT;
 use crate::wire::cqe::ErrorCqe;
@@ -38,29 +36,34 @@ fn is_row_byte(byte: u8) -> bool {
     byte.is_ascii_hexdigit() || byte == b' '
 }
 
-/// The first sixteen bytes of `hex`, which has only row bytes, in groups of `DIGITS` digits.
-fn sixteen_bytes<const DIGITS: usize>(mut hex: &[u8]) -> Option<[u8; 16]> {
-    let mut bytes = [0; 16];
-    for bytes in bytes.chunks_exact_mut(DIGITS / 2) {
-        let group: &[u8; DIGITS];
-        (group, hex) = hex.trim_ascii_start().split_first_chunk()?;
-        if group.iter().any(|it| *it == b' ') || hex.first().is_some_and(|next| *next != b' ') {
-            return None;
-        }
-        let nibble = |digit: u8| (digit & 0xf) + 9 * (digit >> 6);
-        for (byte, [high, low]) in bytes.iter_mut().zip(group.as_chunks().0) {
-            *byte = nibble(*high) << 4 | nibble(*low);
-        }
+/// The value of the two hex digits at `offset`.
+#[inline]
+fn byte_at(text: &[u8], offset: usize) -> u8 {
+    let nibble = |digit: u8| (digit & 0xf) + 9 * (digit >> 6);
+    nibble(text[offset]) << 4 | nibble(text[offset + 1])
+}
+
+/// Where `hex`, which has only row bytes, has its first sixteen bytes, in groups of `digits` digits.
+fn sixteen_places(hex: &[u8], digits: usize) -> Option<[u16; 16]> {
+    let (mut places, mut cursor) = ([0; 16], Cursor(hex));
+    for group in places.chunks_exact_mut(digits / 2) {
+        let start = u16::try_from(hex.len() - cursor.spaces().0.len()).ok()?;
+        cursor.word(|byte| byte != b' ').filter(|word| word.len() == digits)?;
+        (0..).zip(group).for_each(|(index, place)| *place = start.saturating_add(2 * index));
     }
-    Some(bytes)
+    Some(places)
 }
 
 /// Where a line has its row. All lines of one shape agree in it.
 #[derive(Clone)]
 pub struct Layout {
-    hex: Range<usize>,
-    /// Whether its offset in the dump stands before it.
-    has_offset: bool,
+    /// Where the row starts.
+    start: usize,
+    /// From there, each byte's first digit.
+    places: Option<[u16; 16]>,
+    is_in_words: bool,
+    /// Where its offset in the dump ends, if that stands before it.
+    offset_end: Option<usize>,
     has_text: bool,
 }
 
@@ -75,31 +78,34 @@ impl Layout {
         let hex = Some(suffix(line, is_row_byte)).filter(|hex| hex.len() >= WORDS_LENGTH)?;
         let start = line.len() - hex.len();
         let label = line[..start].strip_suffix(b":");
-        let has_offset = label.is_some_and(|it| suffix(it, |it| it.is_ascii_hexdigit()).len() == 8);
-        Some(Self { hex: start..line.len(), has_offset, has_text: text_length > 0 })
+        let offset = label.filter(|it| suffix(it, |it| it.is_ascii_hexdigit()).len() == 8);
+        let words_start = line.len() - WORDS_LENGTH;
+        // More than four words are no row: mlx4 prints its whole CQE on one line.
+        let words = sixteen_places(&line[words_start..], 8).filter(|_| hex.len() < 70);
+        Some(Self {
+            start: if words.is_some() { words_start } else { start },
+            places: words.or_else(|| sixteen_places(hex, 2)),
+            is_in_words: words.is_some(),
+            offset_end: offset.map(<[u8]>::len),
+            has_text: text_length > 0,
+        })
     }
 
     /// Whether the offset in `line` rules out that its row ends a CQE.
     #[inline]
     pub fn is_early(&self, line: &[u8]) -> bool {
-        let low_byte = || Cursor(&line[self.hex.start - 3..][..2]).digits::<u8>(16);
-        self.has_offset && low_byte().is_some_and(|offset| offset & 0x3f != 0x30)
+        self.offset_end.is_some_and(|end| byte_at(line, end - 2) & 0x3f != 0x30)
     }
 
     /// What comes before the row of `line`, and the row.
     pub fn split<'a>(&self, line: &'a [u8]) -> Option<(&'a [u8], Row)> {
-        let Self { has_offset, has_text, .. } = *self;
-        let hex = &line[self.hex.clone()];
-        let (before, words) = line[..self.hex.end].split_at(self.hex.end - WORDS_LENGTH);
-        // More than four words are no row: mlx4 prints its whole CQE on one line.
-        let words = sixteen_bytes::<8>(words).filter(|_| hex.len() < 70);
-        let bytes = words.or_else(|| sixteen_bytes::<2>(hex))?;
+        let (before, hex) = line.split_at(self.start);
+        let bytes = self.places?.map(|place| byte_at(hex, place.into()));
         let has_zero_start = bytes.starts_with(&[0; 4]);
         let cqe = ErrorCqe::mlx5(&bytes).filter(|cqe| has_zero_start || cqe.is_plausible());
-        let is_laid_out_as_cqe = words.is_some() || has_offset;
+        let is_laid_out_as_cqe = self.is_in_words || self.offset_end.is_some();
         let stands_alone =
             is_laid_out_as_cqe && has_zero_start && cqe.is_some_and(|cqe| cqe.is_plausible());
-        let before = if words.is_some() { before } else { &line[..self.hex.start] };
-        Some((before, Row { cqe, stands_alone, has_text }))
+        Some((before, Row { cqe, stands_alone, has_text: self.has_text }))
     }
 }

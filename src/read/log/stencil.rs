@@ -19,7 +19,7 @@ use crate::read::pattern::header::Header;
 use crate::read::pattern::trace::{Capture, Trace};
 
 /// A stencil costs about as much as it saves on so many lines.
-pub const LINES_PER_STENCIL: u8 = 64;
+const LINES_PER_STENCIL: u8 = 64;
 const MAX_PER_SHAPE: usize = 8;
 
 struct Stencil {
@@ -189,5 +189,75 @@ impl Stencils {
         let is_due = self.misses.get() == 0;
         let free = self.all.iter().find(|place| is_due && place.get().is_none());
         free.is_some_and(|it| it.get_or_init(|| Stencil::of(line, starts).map(Box::new)).is_some())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+    use bstr::ByteSlice;
+
+    use super::*;
+    use crate::read::log::fragment::Fragment;
+    use crate::read::log::grammar::GRAMMAR;
+    use crate::read::log::parse::LineParser;
+    use crate::read::log::prospect::Prospect;
+    use crate::read::prefilter::Scratch;
+    use crate::read::shape;
+
+    const HEX_DIGITS: &[u8] = b"0000111223456789abcdefABCDEF";
+
+    fn reading(line: &Line<'_>, prospect: Option<&Prospect>) -> String {
+        let mut out = Fragments::default();
+        LineParser::default().read(line, prospect, &mut out);
+        let shown = out.all.iter().map(|(_, fragment)| match fragment {
+            Fragment::Part(part) => format!("{:?} {}", out.drafts[part.draft], part.reach),
+            Fragment::Fact(fact) => format!("{fact:?}"),
+            _ => "something else".to_owned(),
+        });
+        format!("{:?} {} {:?} {:?}", out.matched, out.quotes, out.adapters, Vec::from_iter(shown))
+    }
+
+    /// `None` if the line at `range` gives no stencil.
+    fn try_other_digits(log: &mut [u8], range: Range<usize>) -> Option<()> {
+        let (original, shape) = (log[range.clone()].to_vec(), shape::of(&log[range.clone()]));
+        let hits = GRAMMAR.prefilter.search(&shape, &mut Scratch::default()).to_vec();
+        let prospect = Prospect::of(&shape, hits.into_iter())?;
+        let plan = (0..LINES_PER_STENCIL).find_map(|_| prospect.plan(&original))?;
+        let line = Line::around(log, range.end);
+        (0..LINES_PER_STENCIL).find(|_| plan.stencils.learn(&line, &plan.starts))?;
+        let stencil = plan.stencils.all[0].get()?.as_ref()?;
+        for round in 0..12 {
+            let line = Line::around(log, range.end);
+            let (wanted, text) = (reading(&line, None), line.bytes().as_bstr());
+            assert_eq!(reading(&line, Some(&prospect)), wanted, "{text}");
+            for offset in range.clone().filter(|it| original[it - range.start].is_ascii_hexdigit())
+            {
+                let random = BuildHasherDefault::<DefaultHasher>::new().hash_one((offset, round));
+                let digit = HEX_DIGITS.get(random as usize % (3 * HEX_DIGITS.len()));
+                let before = log[offset];
+                log[offset] = *digit.unwrap_or(&before);
+                if !stencil.digits.are_in(&log[range.clone()]) {
+                    log[offset] = before;
+                }
+            }
+        }
+        log[range].copy_from_slice(&original);
+        Some(())
+    }
+
+    #[test]
+    fn a_stencil_reads_every_line_that_fits_it_as_the_rules_do() {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/records");
+        let mut stencils = 0;
+        for path in std::fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()) {
+            let mut log = std::fs::read(path).unwrap();
+            for end in Vec::from_iter(log.find_iter("\n")) {
+                let range = Line::around(&log, end).range;
+                stencils += try_other_digits(&mut log, range).iter().count();
+            }
+        }
+        assert!(stencils > 400, "only {stencils} lines gave a stencil");
     }
 }

@@ -1,5 +1,6 @@
 //! A record while its fields are being gathered.
 
+use std::hash::{Hash, Hasher};
 use std::net::Ipv6Addr;
 
 use crate::model::Name;
@@ -38,7 +39,7 @@ pub struct JobFields {
 }
 
 /// The fields of a performance manager's line, beside its port's GUID and number.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Counted {
     pub rise: Option<u64>,
     pub node: Option<Name>,
@@ -48,72 +49,91 @@ pub struct Counted {
 }
 
 macro_rules! draft {
-    ($($name:ident: $type:ty,)*) => {
+    (instance { $($own:ident: $own_type:ty,)* } signature { $($name:ident: $type:ty,)* }) => {
         /// Whatever the lines of a record have told so far. The first value of a field stays.
         #[derive(Clone, Debug, Default)]
         pub struct Draft {
+            $(pub $own: Option<$own_type>,)*
             $(pub $name: Option<$type>,)*
         }
 
         impl Draft {
             /// Takes from a later line what this record lacks.
             pub fn absorb(&mut self, later: &mut Self) {
+                $(if self.$own.is_none() { self.$own = later.$own.take(); })*
                 $(if self.$name.is_none() { self.$name = later.$name.take(); })*
+            }
+
+            /// Hashes all that its event's signature is made of.
+            #[inline]
+            pub fn hash_signature(&self, hasher: &mut impl Hasher) {
+                let mut index = 0u8;
+                $(
+                    if let Some(value) = &self.$name {
+                        (index, value).hash(hasher);
+                    }
+                    index += 1;
+                )*
+                (index, self.job.as_ref().and_then(|it| it.signal)).hash(hasher);
             }
         }
     };
 }
 
 draft! {
-    topic: Topic,
-    source: Source,
-    time: Stamp,
-    host: Name,
-    // A word that ends in the host's name, which another line's end touches.
-    touching: Name,
-    pid: u32,
-    rank: u32,
-    // The rank within a process group, which is the global one in the default group.
-    group_rank: u32,
-    // The launcher's number for the process, or for the program that started it.
-    task: u32,
-    in_system_log: bool,
-    is_warning: bool,
-    job: Box<JobFields>,
-    device: Name,
-    family: Family,
-    port: u8,
-    peer: Name,
-    status: WcStatus,
-    vendor_err: u32,
-    syndrome: u32,
-    hw_syndrome: u8,
-    side: Side,
-    wqe_opcode: WqeOpcode,
-    qpn: Qpn,
-    wqe_counter: u32,
-    link_layer: LinkLayer,
-    gid: Ipv6Addr,
-    peer_gid: Ipv6Addr,
-    event: AsyncEvent,
-    call: Name,
-    errno: Errno,
-    code: u32,
-    about: Name,
-    sm_error: SmError,
-    trap: Trap,
-    outcome: Outcome,
-    mgmt_class: MgmtClass,
-    method: Method,
-    attr_id: AttrId,
-    attr_mod: u32,
-    mad_status: MadStatus,
-    tid: u32,
-    lid: Lid,
-    guid: Guid,
-    dr_path: DrPath,
-    sender_lid: Lid,
-    counted: Box<Counted>,
+    instance {
+        time: Stamp,
+        // A word that ends in the host's name, which another line's end touches.
+        touching: Name,
+        pid: u32,
+        rank: u32,
+        // The rank within a process group, which is the global one in the default group.
+        group_rank: u32,
+        // The launcher's number for the process, or for the program that started it.
+        task: u32,
+        in_system_log: bool,
+        qpn: Qpn,
+        wqe_counter: u32,
+        tid: u32,
+        job: Box<JobFields>,
+    }
+    signature {
+        topic: Topic,
+        source: Source,
+        host: Name,
+        is_warning: bool,
+        device: Name,
+        family: Family,
+        port: u8,
+        peer: Name,
+        status: WcStatus,
+        vendor_err: u32,
+        syndrome: u32,
+        hw_syndrome: u8,
+        side: Side,
+        wqe_opcode: WqeOpcode,
+        link_layer: LinkLayer,
+        gid: Ipv6Addr,
+        peer_gid: Ipv6Addr,
+        event: AsyncEvent,
+        call: Name,
+        errno: Errno,
+        code: u32,
+        about: Name,
+        sm_error: SmError,
+        trap: Trap,
+        outcome: Outcome,
+        mgmt_class: MgmtClass,
+        method: Method,
+        attr_id: AttrId,
+        attr_mod: u32,
+        mad_status: MadStatus,
+        lid: Lid,
+        guid: Guid,
+        dr_path: DrPath,
+        sender_lid: Lid,
+        counted: Box<Counted>,
+    }
 }
 
 fn agree<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> bool {
@@ -201,7 +221,6 @@ impl Draft {
     }
 
     /// Gives up its fields as an event, unless the record has no topic of its own.
-    #[inline]
     pub fn finish(&mut self, line: u64, text: String) -> Option<Event> {
         let topic = self.topic?;
         self.code = self.job.as_ref().and_then(|it| it.signal).or(self.code);
@@ -288,6 +307,7 @@ impl Draft {
                 tid,
                 text,
                 is_relayed: false,
+                repeats: 0,
             },
         })
     }

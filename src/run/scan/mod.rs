@@ -62,7 +62,7 @@ fn suspects<T: Transport>(
 ) -> Vec<Link> {
     let fabric = &sweep.fabric;
     let damaged = fabric.ports().filter_map(|(id, port)| {
-        let counts = errors(port.counters.as_ref()?, None)
+        let counts = errors(port.counters.as_ref().filter(|it| !it.is_empty())?, None)
             .into_iter()
             .filter(|count| count.counter.sign == Sign::Damage);
         Some((fabric.link(id)?, counts.map(|count| count.value).max()? as f64))

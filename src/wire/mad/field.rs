@@ -54,6 +54,7 @@ impl Field {
     }
 
     /// The field's value. Bytes past the end of `data` read as zero.
+    #[inline]
     pub fn get(&self, data: &[u8]) -> u64 {
         let byte = |index: usize| u128::from(data.get(index).copied().unwrap_or(0));
         let bits = self.bytes().fold(0, |bits, index| bits << 8 | byte(index));
@@ -61,6 +62,7 @@ impl Field {
     }
 
     /// Writes `value`, as far as it fits the field and the field fits `data`.
+    #[inline]
     pub fn set(&self, data: &mut [u8], value: u64) {
         let mask = u128::from(self.max()) << self.spare_bits();
         let bits = u128::from(value) << self.spare_bits() & mask;
