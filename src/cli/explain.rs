@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io;
+use std::mem::ManuallyDrop;
 
 use anyhow::Context;
 use clap::ValueEnum;
@@ -80,9 +81,14 @@ type Writer = fn(&mut dyn io::Write, &Report<'_>) -> io::Result<()>;
 
 impl ReportArgs {
     /// Diagnoses `evidence` and prints the report.
-    pub(super) fn print(&self, evidence: &Evidence) -> anyhow::Result<Outcome> {
-        let report =
-            Report { is_verbose: self.verbose, lists_links: self.links, ..Report::of(evidence) };
+    pub(super) fn print(&self, evidence: Evidence) -> anyhow::Result<Outcome> {
+        // The process is about to end, which frees these faster.
+        let evidence = &*ManuallyDrop::new(evidence);
+        let report = ManuallyDrop::new(Report {
+            is_verbose: self.verbose,
+            lists_links: self.links,
+            ..Report::of(evidence)
+        });
         if let Some(node) = &evidence.manager {
             crate::run::trace::find(&report.world.map, node).context("--sm")?;
         }
@@ -130,5 +136,5 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     if let Some(expected) = &expected {
         note_missing(expected, &mut evidence);
     }
-    args.report.print(&evidence)
+    args.report.print(evidence)
 }

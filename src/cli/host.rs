@@ -113,7 +113,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
             (None, None) => Outcome::Clean,
         }
     } else {
-        args.report.print(&evidence)?
+        args.report.print(evidence)?
     };
     saved.transpose()?;
     metrics.transpose().map(|_| outcome)

@@ -136,8 +136,6 @@ impl InputArgs {
         {
             bail!("the node name map has no line such as: 0x0002c90300a00050 \"leaf05\"");
         }
-        // Else what the reading has freed still counts while the diagnosis takes more.
-        mimalloc::collect(true);
         // It dates files and the site's notes, and finding the zone lists all zones.
         let today = (evidence.files > 0 || !site.file.known.is_empty()).then(super::period::today);
         Ok(Evidence {

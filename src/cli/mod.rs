@@ -65,7 +65,13 @@ enum Outcome {
 
 /// Runs the `ibwhy` command with this process's arguments.
 pub fn main() -> ExitCode {
-    let result = match CommandLine::parse().command {
+    let command = CommandLine::parse().command;
+    // Else what the reading has freed still counts while the diagnosis takes more. A scan would
+    // only take the same pages again.
+    if !matches!(command, Command::Scan(_)) {
+        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+    }
+    let result = match command {
         Command::Explain(args) => explain::run(args),
         Command::Events(args) => events::run(args),
         Command::Decode(args) => decode::run(args),

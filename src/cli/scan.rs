@@ -81,7 +81,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<Outcome> {
     });
     let has_counters = fabric.ports().any(|(_, port)| port.counters.is_some());
     evidence.fabrics.push(fabric);
-    let outcome = args.report.print(&evidence)?;
+    let outcome = args.report.print(evidence)?;
     saved.transpose()?;
     anyhow::ensure!(
         has_counters || outcome != Outcome::Clean,

@@ -41,19 +41,19 @@ pub struct UsualRates {
     of_model: FxHashMap<u16, Speed>,
 }
 
-fn model(map: &Map<'_>, end: PortId) -> Option<u16> {
-    map.fabric.nodes[&end.node].device_id.filter(|id| *id != 0)
+fn model(map: &Map<'_>, node: Guid) -> Option<u16> {
+    map.fabric.nodes[&node].device_id.filter(|id| *id != 0)
 }
 
 fn models(map: &Map<'_>, link: Link) -> [Option<u16>; 2] {
-    map.oriented(link).map(|end| model(map, end))
+    map.oriented(link).map(|end| model(map, end.node))
 }
 
 /// Whether it leads to a switch's own aggregation node, and so has no cable.
 pub fn is_internal(map: &Map<'_>, link: Link) -> bool {
     link.ends().into_iter().any(|end| {
         let description = map.fabric.nodes[&end.node].description.as_deref().unwrap_or_default();
-        model(map, end) == Some(AGGREGATION_NODE) || description.ends_with("Aggregation Node")
+        model(map, end.node) == Some(AGGREGATION_NODE) || description.ends_with("Aggregation Node")
     })
 }
 
@@ -82,15 +82,18 @@ impl UsualRates {
         let mut rates: FxHashMap<Likeness, Vec<Rate>> = FxHashMap::default();
         let (mut of_node, mut of_model) = (FxHashMap::default(), FxHashMap::default());
         let raise = |speed: &mut Speed, rate: Rate| *speed = rate.speed.max(*speed);
+        let has_unknown_model =
+            map.fabric.nodes.iter().any(|(guid, _)| model(map, *guid).is_none());
         for link in map.fabric.links().filter(|link| !is_internal(map, *link)) {
             let Some(rate) = map.fabric.rate(link) else { continue };
-            let by_models = Some(Likeness::Models(models(map, link)));
-            for likeness in [by_models, twins(map, link), hosts_of_switch(map, link)] {
-                likeness.into_iter().for_each(|it| rates.entry(it).or_default().push(rate));
+            let mut add = |likeness| rates.entry(likeness).or_default().push(rate);
+            add(Likeness::Models(models(map, link)));
+            if has_unknown_model {
+                twins(map, link).into_iter().chain(hosts_of_switch(map, link)).for_each(add);
             }
             for end in link.ends() {
                 raise(of_node.entry(end.node).or_insert(rate.speed), rate);
-                if let Some(model) = model(map, end) {
+                if let Some(model) = model(map, end.node) {
                     raise(of_model.entry(model).or_insert(rate.speed), rate);
                 }
             }
@@ -130,7 +133,7 @@ impl UsualRates {
     /// Whether the node at `end` surely runs at QDR or more. `speed` is that of its link.
     fn is_fast(&self, map: &Map<'_>, end: PortId, far: PortId, speed: Speed) -> bool {
         let shows = |node, least| self.of_node.get(&node).is_some_and(|it| *it >= least);
-        match model(map, end) {
+        match model(map, end.node) {
             _ if shows(end.node, Speed::Qdr) => true,
             _ if map.fabric.is_switch(end.node) => false,
             Some(model) => {

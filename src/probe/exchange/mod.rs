@@ -82,7 +82,7 @@ impl<T: Transport> Exchange<T> {
     fn window(&self, get: &Get) -> usize {
         let full =
             if get.class.is_subnet() { self.pace.smp_window } else { self.pace.counter_window };
-        ((full as f64 * self.openness).round() as usize).max(1)
+        ((full as f64 * self.openness + 0.5) as usize).max(1)
     }
 
     fn overdue(&self) -> Duration {
@@ -95,7 +95,12 @@ impl<T: Transport> Exchange<T> {
     }
 
     /// The request that `arrival` ends. Late, repeated and foreign replies end none.
-    fn settle(&mut self, arrival: Arrival, batch: &mut Batch<'_>) -> Option<(Open, Reply)> {
+    fn settle(
+        &mut self,
+        arrival: Arrival,
+        now: Duration,
+        batch: &mut Batch<'_>,
+    ) -> Option<(Open, Reply)> {
         let mad = match arrival {
             Arrival::Reply(mad) => mad,
             Arrival::TimedOut(transaction) => {
@@ -115,7 +120,7 @@ impl<T: Transport> Exchange<T> {
         }
         self.partitions.note_answer(get);
         let ended = batch.open.remove(position);
-        let trip = self.transport.now() - ended.sent;
+        let trip = now - ended.sent;
         self.round_trip = Some(self.round_trip.map_or(trip, |known| (known * 7 + trip) / 8));
         if trip >= LEAST_OVERDUE {
             for later in batch.open[position..].iter_mut().filter(|it| it.to == ended.to) {
@@ -161,10 +166,12 @@ impl<T: Transport> Exchange<T> {
         mut take: impl FnMut(usize, Reply),
     ) -> io::Result<()> {
         let mut batch = Batch::of(requests);
+        let deadline = self.deadline();
+        let drained = deadline.max(self.pace.timeout * MOST_OPEN as u32);
+        let end = |open: &Open| open.sent + if open.was_crowded { drained } else { deadline };
+        let mut latest = self.transport.now();
         loop {
-            let (now, overdue, deadline) = (self.transport.now(), self.overdue(), self.deadline());
-            let drained = deadline.max(self.pace.timeout * MOST_OPEN as u32);
-            let end = |open: &Open| open.sent + if open.was_crowded { drained } else { deadline };
+            let (now, overdue) = (latest, self.overdue());
             self.fill(&mut batch, now)?;
             if batch.open.is_empty() {
                 batch.unsent().for_each(|index| take(index, Reply::Cancelled));
@@ -176,7 +183,8 @@ impl<T: Transport> Exchange<T> {
                 .min()
                 .map_or(Duration::ZERO, |limit| limit - now);
             let arrival = self.transport.receive(patience)?;
-            let settled = arrival.and_then(|arrival| self.settle(arrival, &mut batch));
+            latest = self.transport.now();
+            let settled = arrival.and_then(|arrival| self.settle(arrival, latest, &mut batch));
             let expired: Vec<_> = batch
                 .open
                 .extract_if(.., |open| now >= end(open))

@@ -138,8 +138,11 @@ impl<T: Transport> Sweep<'_, T> {
         }
         let sharing = self.nodes_with_shared_lids();
         let ports = &Vec::from_iter(ports.iter().copied().filter(|id| !sharing.contains(&id.node)));
-        let former: Vec<Option<Counters>> =
-            ports.iter().map(|id| self.fabric.port_mut(*id).counters.take()).collect();
+        let take_former = |id: &PortId| {
+            self.fabric.port(*id)?.counters.as_ref()?;
+            Some((*id, self.fabric.port_mut(*id).counters.take()?))
+        };
+        let former = Vec::from_iter(ports.iter().filter_map(take_former));
         self.read_clean_switches(ports)?;
         let unread = ports
             .iter()
@@ -148,17 +151,13 @@ impl<T: Transport> Sweep<'_, T> {
         self.read_into(unread.collect(), &PORT_COUNTERS)?;
         self.read_wide(ports)?;
         self.read_fec(ports)?;
-        for (id, former) in ports.iter().zip(former) {
-            let port = self.fabric.port_mut(*id);
-            if let Some(former) = &former {
-                self.may_have_changed |= port
-                    .counters
-                    .as_ref()
-                    .is_none_or(|now| now.get(LINK_DOWNED) > former.get(LINK_DOWNED));
-            }
+        for (id, former) in former {
+            let port = self.fabric.port_mut(id);
+            self.may_have_changed |= (port.counters.as_ref())
+                .is_none_or(|now| now.get(LINK_DOWNED) > former.get(LINK_DOWNED));
             match port.counters {
-                Some(_) => port.counters_before = port.counters_before.take().or(former),
-                None => port.counters = former,
+                Some(_) => _ = port.counters_before.get_or_insert(former),
+                None => port.counters = Some(former),
             }
         }
         Ok(())

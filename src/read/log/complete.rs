@@ -180,7 +180,7 @@ pub fn conclude(
         _ => {
             let quote = match (draft.topic, quote) {
                 (None, _) => 0..0,
-                (_, Some(quote)) => out.quote(|text| *text += &quote),
+                (_, Some(quote)) => out.quote(|text| text.extend(quote.as_bytes())),
                 _ => out.quote(|text| sample.write(text)),
             };
             return out.push(Fragment::Part(Part { rule, draft: found.draft, quote, reach }));

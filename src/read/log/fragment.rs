@@ -61,7 +61,7 @@ pub struct Fragments {
     /// Drafts are large, and filled where they lie. The next thread reads them fastest in a row.
     pub drafts: Vec<Draft>,
     /// The pieces of lines that are shown.
-    pub quotes: String,
+    pub quotes: Vec<u8>,
     #[cfg(test)]
     pub matched: Vec<super::grammar::RuleId>,
 }
@@ -78,7 +78,7 @@ impl Fragments {
     }
 
     /// Keeps the text that `write` appends, and returns its place.
-    pub fn quote(&mut self, write: impl FnOnce(&mut String)) -> Range<usize> {
+    pub fn quote(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Range<usize> {
         let start = self.quotes.len();
         write(&mut self.quotes);
         start..self.quotes.len()

@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 use std::mem::take;
 use std::ops::Range;
 
+use bstr::ByteSlice;
+
 use super::fragment::{DraftId, Fragments, Part};
 use super::item::Item;
 use super::repeats::Repeats;
@@ -19,7 +21,7 @@ enum Waiting {
 /// Where a draft and its quote are. Most are finished where their worker filled them.
 enum Place {
     InChunk(DraftId, Range<usize>),
-    Kept(Box<(Draft, String)>),
+    Kept(Box<(Draft, Vec<u8>)>),
 }
 
 /// An entry's number is how many have waited before it.
@@ -30,7 +32,7 @@ pub struct Queue {
     gone: usize,
     /// Those of the chunk that is being joined.
     pub drafts: Vec<Draft>,
-    pub quotes: String,
+    pub quotes: Vec<u8>,
     /// Given where repeats need only be counted.
     pub repeats: Option<Repeats>,
     /// The time of the last record that has left with one.
@@ -95,7 +97,7 @@ impl Queue {
             Place::Kept(kept) => {
                 kept.0.absorb(&mut self.drafts[later.draft]);
                 if kept.1.is_empty() {
-                    kept.1.push_str(&self.quotes[later.quote.clone()]);
+                    kept.1.extend(&self.quotes[later.quote.clone()]);
                 }
             }
         }
@@ -110,7 +112,7 @@ impl Queue {
         if self.repeats.as_mut().is_some_and(|repeats| repeats.take(line, draft, quote)) {
             return;
         }
-        if let Some(event) = draft.finish(line, quote.to_owned()) {
+        if let Some(event) = draft.finish(line, quote.to_str_lossy().into()) {
             emit(Item::Event(Box::new(event)));
         }
         if self.repeats.as_ref().is_some_and(Repeats::is_full) {

@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::hash::{BuildHasher, Hash, Hasher};
 
+use bstr::ByteSlice;
 use foldhash::fast::FixedState;
 use rustc_hash::FxHashMap;
 
@@ -39,7 +40,7 @@ fn hash_of(draft: &Draft) -> u64 {
 impl Repeats {
     /// Takes the record if it repeats one that it was offered before, and tells whether it did.
     #[inline]
-    pub fn take(&mut self, line: u64, draft: &mut Draft, quote: &str) -> bool {
+    pub fn take(&mut self, line: u64, draft: &mut Draft, quote: &[u8]) -> bool {
         // Each of these tells of its own process.
         if draft.topic.is_none_or(|topic| topic.is_of_process()) {
             return false;
@@ -53,7 +54,7 @@ impl Repeats {
         };
         let micros = draft.time.map_or(0, |time| time.micros);
         if run.count == 0 {
-            run.event = draft.finish(line, quote.to_owned()).map(Box::new);
+            run.event = draft.finish(line, quote.to_str_lossy().into()).map(Box::new);
             (run.earliest, run.latest) = (micros, micros);
         }
         (run.earliest, run.latest) = (run.earliest.min(micros), run.latest.max(micros));

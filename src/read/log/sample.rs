@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use bstr::ByteSlice;
+use bstr::{ByteSlice, ByteVec};
 
 use super::item::Item;
 use super::plan::Foresight;
@@ -52,18 +52,18 @@ impl<'a> Sample<'a> {
     }
 
     /// Appends it to `text`.
-    pub fn write(self, text: &mut String) {
+    pub fn write(self, text: &mut Vec<u8>) {
         let kept = secret::without(self.context, self.shown, &self.secrets);
         if self.is_cut_at_start {
-            text.push_str("...");
+            text.extend(b"...");
         }
-        text.push_str(&kept.trim_ascii().to_str_lossy());
+        text.extend(kept.trim_ascii());
     }
 
     pub fn text(self) -> String {
-        let mut text = String::new();
+        let mut text = Vec::new();
         self.write(&mut text);
-        text
+        text.into_string_lossy()
     }
 
     /// Takes the secrets out of the fields that were read from the line.

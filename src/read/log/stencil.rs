@@ -216,7 +216,7 @@ mod tests {
             Fragment::Fact(fact) => format!("{fact:?}"),
             _ => "something else".to_owned(),
         });
-        format!("{:?} {} {:?} {:?}", out.matched, out.quotes, out.adapters, Vec::from_iter(shown))
+        format!("{:?} {:?} {:?} {:?}", out.matched, out.quotes, out.adapters, Vec::from_iter(shown))
     }
 
     /// `None` if the line at `range` gives no stencil.

@@ -245,7 +245,7 @@ impl Tracebacks {
             } else {
                 draft.host = remote.or(draft.host);
                 let (draft, quote) =
-                    (fragments.add_draft(draft), fragments.quote(|it| *it += &text));
+                    (fragments.add_draft(draft), fragments.quote(|it| it.extend(text.as_bytes())));
                 let part = Part { rule: &python::RAISED, draft, quote, reach: 0 };
                 new.push((number, Fragment::Part(part)));
             }

@@ -147,13 +147,10 @@ impl<'a> Map<'a> {
         source: (&'a str, Option<Stamp>),
         age: Age,
     ) {
-        let port = self.fabric.port_mut(id);
         let Some(read) = new.quality.as_deref().map(|it| quality::with_state(it, new.state)) else {
-            let was_down = |link| link != LinkState::Up;
-            let has_come_up = age == Age::Later && new.state > Some(PortState::Down);
-            port.quality.take_if(|it| has_come_up && it.link.is_some_and(was_down));
             return;
         };
+        let port = self.fabric.port_mut(id);
         port.quality = Some(Box::new(match port.quality.as_deref() {
             Some(known) if age == Age::Later => quality::latest(known, read),
             Some(known) => quality::worse(known, &read),
@@ -175,6 +172,9 @@ impl<'a> Map<'a> {
     ) {
         self.merge_quality(id, new, source, age);
         let port = self.fabric.port_mut(id);
+        if age == Age::Later && new.quality.is_none() && new.state > Some(PortState::Down) {
+            port.quality.take_if(|it| it.link.is_some_and(|link| link != LinkState::Up));
+        }
         if age == Age::Unknown {
             keep_worse_link(port, new);
         } else {
@@ -197,7 +197,7 @@ impl<'a> Map<'a> {
         }
     }
 
-    fn merge_addresses(&mut self, id: PortId, new: &Port) {
+    fn merge_addresses(&mut self, id: PortId, new: &Port) -> &Port {
         let port = self.fabric.port_mut(id);
         (port.guid, port.lid, port.lmc) =
             (new.guid.or(port.guid), new.lid.or(port.lid), new.lmc.or(port.lmc));
@@ -208,6 +208,7 @@ impl<'a> Map<'a> {
                 .map(|offset| Lid(lid.0.saturating_add(offset)));
             lids.for_each(|lid| self.by_lid.entry(lid).or_default().push(id));
         }
+        port
     }
 
     fn merge_all_readings(&mut self, view: &'a Fabric, age: Age) {
@@ -235,9 +236,12 @@ impl<'a> Map<'a> {
             }
         }
         for (id, port) in view.ports() {
-            self.merge_addresses(self.canonical(id), port);
-            if let Some(peer) = port.peer {
-                self.fabric.connect(self.canonical(id), self.canonical(peer));
+            let id = self.canonical(id);
+            let known_peer = self.merge_addresses(id, port).peer;
+            if let Some(peer) = port.peer.map(|it| self.canonical(it))
+                && known_peer != Some(peer)
+            {
+                self.fabric.connect(id, peer);
             }
         }
         if let Some(scan) = &view.scan {
