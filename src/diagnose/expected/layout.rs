@@ -2,6 +2,7 @@
 //! numbers rise with its ports'. Only two that are in each other's places count, as chance and
 //! custom give many other orders.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::topology::{self, Planned, Topology};
@@ -121,18 +122,19 @@ impl<'a> Seats<'a> {
     /// The ports with no link between two hosts of a row, whose own host is nowhere.
     fn gaps(&self, topology: &Topology<'a>) -> Vec<Symptom<'a>> {
         let map = &topology.world.map;
-        let named = map.fabric.nodes.keys().filter_map(|node| numbered(map.host(*node)?.0));
-        let (present, mut told) = (BTreeSet::from_iter(named), BTreeSet::new());
+        let named = || map.fabric.nodes.keys().filter_map(|node| numbered(map.host(*node)?.0));
+        let (present, mut told) = (LazyCell::new(|| BTreeSet::from_iter(named())), BTreeSet::new());
         let is_in_row = |seat: &Seat<'a>| numbered(seat.host) == self.due_host(seat.port);
         let gap = |pair: &[Seat<'a>]| {
             let port = PortId { port: pair[0].port.port + 1, ..pair[0].port };
-            let due = self.due_host(port).filter(|due| !present.contains(due))?;
             let is_between = pair[1].port == PortId { port: port.port + 1, ..port };
             let is_gap =
                 is_between && pair.iter().all(is_in_row) && map.fabric.peer(port).is_none();
+            self.due_host(port)
+                .filter(|due| is_gap && !present.contains(due) && told.insert(*due))?;
             let (before, after) = (pair[0].host, pair[1].host);
             let text = format!("{} has no link, between {before} and {after}", map.end(port));
-            (is_gap && told.insert(due)).then(|| topology::at_switch(cabling::GAP, port, text))
+            Some(topology::at_switch(cabling::GAP, port, text))
         };
         self.all.windows(2).filter_map(gap).map(topology::as_note).collect()
     }

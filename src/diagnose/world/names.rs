@@ -108,10 +108,10 @@ impl<'a> Names<'a> {
     /// The host that `printed` names, also if that is the name of its IPoIB address.
     pub fn host<'n>(&self, printed: &'n str) -> &'n str {
         let name = self.distinct(printed);
-        let unnumbered = name.trim_end_matches(is_digit);
+        let (first, last) = (name.bytes().next(), name.bytes().rfind(|it| !it.is_ascii_digit()));
         let affixes = FABRIC_AFFIXES
             .into_iter()
-            .filter(|it| name.starts_with(it) || unnumbered.ends_with(it));
+            .filter(|it| it.bytes().next() == first || it.bytes().next_back() == last);
         let mut stems = affixes.flat_map(|affix| without_affix(name, affix)).flatten();
         stems.find(|stem| self.known.contains(stem)).unwrap_or(name)
     }

@@ -121,11 +121,13 @@ impl LineParser {
         if let Cow::Owned(joined) = &text {
             return self.search(joined, Setting::unplanned(line, outer), None, out);
         }
-        if let Some(plan) = foresight.0.filter(|plan| !plan.starts.is_empty()) {
-            if plan.stencils.read(setting, out) {
+        if let Some(plan) = foresight.0.filter(|plan| !plan.starts.is_empty())
+            && let Some(stencils) = prospect.and_then(Prospect::stencils)
+        {
+            if stencils.read(setting, out) {
                 return;
             }
-            self.stencils += usize::from(plan.stencils.learn(line, &plan.starts));
+            self.stencils += usize::from(stencils.learn(line, &plan.starts));
         }
         self.search(&text, setting, prospect, out);
     }

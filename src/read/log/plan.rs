@@ -6,7 +6,6 @@ use bstr::ByteSlice;
 
 use super::grammar::{HitKind, RuleId};
 use super::matching::list_starts;
-use super::stencil::Stencils;
 use super::{row, secret};
 use crate::read::pattern::sketch::Sketch;
 use crate::read::pattern::template::Template;
@@ -18,7 +17,6 @@ pub struct Plan {
     pub starts: Box<[(usize, RuleId)]>,
     /// The last offset where any rule may.
     pub last_start: Option<usize>,
-    pub stencils: Stencils,
     /// Whether its lines are neither JSON nor event lines.
     pub is_plain: bool,
     row: Option<row::Layout>,
@@ -43,7 +41,6 @@ impl Plan {
         Some(Self {
             starts: starts.into(),
             last_start,
-            stencils: Stencils::default(),
             is_plain: !matches!(line.trim_ascii(), [b'{' | b'"', ..] | [.., b'}'])
                 && hits.iter().all(|hit| hit.what != HitKind::Stored),
             row: row::Layout::of(line),

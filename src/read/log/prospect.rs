@@ -6,6 +6,7 @@ use super::digits::Digits;
 use super::grammar::HitKind;
 use super::plan::Plan;
 use super::row;
+use super::stencil::Stencils;
 use super::told::{FactLayout, Told};
 use crate::read::line::SHORT;
 use crate::read::pattern::rule::Meaning;
@@ -36,7 +37,7 @@ pub struct Prospect {
     fact: Option<(FactLayout, Digits)>,
     /// How many of its lines were read, until it has a plan.
     readings: Cell<u8>,
-    plan: OnceCell<Option<Box<Plan>>>,
+    plan: OnceCell<Option<Box<(Plan, Stencils)>>>,
 }
 
 impl Prospect {
@@ -98,7 +99,13 @@ impl Prospect {
             self.readings.update(|count| count + 1);
             return None;
         }
-        self.plan.get_or_init(|| Plan::of(line, &self.hits).map(Box::new)).as_deref()
+        let make = || Some(Box::new((Plan::of(line, &self.hits)?, Stencils::default())));
+        Some(&self.plan.get_or_init(make).as_ref()?.0)
+    }
+
+    /// They come with the plan.
+    pub fn stencils(&self) -> Option<&Stencils> {
+        Some(&self.plan.get()?.as_ref()?.1)
     }
 
     pub fn shows_row(&self, line: &[u8]) -> bool {

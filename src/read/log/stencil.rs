@@ -225,9 +225,9 @@ mod tests {
         let hits = GRAMMAR.prefilter.search(&shape, &mut Scratch::default()).to_vec();
         let prospect = Prospect::of(&shape, hits.into_iter())?;
         let plan = (0..LINES_PER_STENCIL).find_map(|_| prospect.plan(&original))?;
-        let line = Line::around(log, range.end);
-        (0..LINES_PER_STENCIL).find(|_| plan.stencils.learn(&line, &plan.starts))?;
-        let stencil = plan.stencils.all[0].get()?.as_ref()?;
+        let (line, stencils) = (Line::around(log, range.end), prospect.stencils()?);
+        (0..LINES_PER_STENCIL).find(|_| stencils.learn(&line, &plan.starts))?;
+        let stencil = stencils.all[0].get()?.as_ref()?;
         for round in 0..12 {
             let line = Line::around(log, range.end);
             let (wanted, text) = (reading(&line, None), line.bytes().as_bstr());

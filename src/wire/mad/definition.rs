@@ -12,6 +12,8 @@ pub struct Attribute {
     /// The short names of `smpquery`, and OpenSM's where they differ.
     pub aliases: &'static [&'static str],
     pub layout: Layout,
+    /// The key among its fields.
+    pub secret: Option<&'static Field>,
 }
 
 #[derive(Debug)]
@@ -28,9 +30,26 @@ pub enum Layout {
     Opaque,
 }
 
+impl Layout {
+    const fn fields(&self) -> &'static [Field] {
+        match self {
+            Self::Fields(fields) => fields,
+            _ => &[],
+        }
+    }
+}
+
 impl Attribute {
     pub const fn new(class: MgmtClass, id: u16, name: &'static str, layout: Layout) -> Self {
-        Self { class, id: AttrId(id), name, aliases: &[], layout }
+        let (mut secret, mut rest) = (None, layout.fields());
+        while let [field, later @ ..] = rest {
+            if field.is_secret() {
+                assert!(secret.is_none(), "only one key would be erased");
+                secret = Some(field);
+            }
+            rest = later;
+        }
+        Self { class, id: AttrId(id), name, aliases: &[], layout, secret }
     }
 
     pub const fn also(self, aliases: &'static [&'static str]) -> Self {
@@ -38,9 +57,6 @@ impl Attribute {
     }
 
     pub fn fields(&self) -> &'static [Field] {
-        match self.layout {
-            Layout::Fields(fields) => fields,
-            _ => &[],
-        }
+        self.layout.fields()
     }
 }

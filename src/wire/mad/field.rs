@@ -36,7 +36,7 @@ impl Field {
         Self { shown, ..self }
     }
 
-    pub fn is_secret(&self) -> bool {
+    pub const fn is_secret(&self) -> bool {
         matches!(self.shown, Shown::Secret)
     }
 

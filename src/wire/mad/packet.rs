@@ -40,9 +40,8 @@ impl Mad {
         if mad.class() == MgmtClass::ADMINISTRATION {
             SM_KEY.set(&mut mad.0, 0);
         }
-        let fields =
-            mad.attribute().filter(|_| mad.class().is_subnet()).map_or(&[][..], Attribute::fields);
-        for secret in fields.iter().filter(|field| field.is_secret()) {
+        let attribute = mad.attribute().filter(|_| mad.class().is_subnet());
+        if let Some(secret) = attribute.and_then(|it| it.secret) {
             secret.set(&mut mad.0[DATA..], 0);
         }
         (length >= HEADER_BYTES).then_some(mad)

@@ -13,7 +13,7 @@ use crate::wire::id::{Guid, Lid};
 
 /// When a view was taken, beside those that were laid down before it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Age {
+pub(super) enum Age {
     Unknown,
     /// It has a time, and none before it has an earlier one.
     Dated,
@@ -60,12 +60,15 @@ impl<'a> Map<'a> {
                 _ if is_later => Age::Later,
                 _ => Age::Dated,
             };
-            map.merge(view);
+            map.scans.extend(view.scan.is_some().then_some(view));
             if age == Age::Unknown && !view.is_whole && !has_live {
+                map.merge(view);
                 undated.push(view);
-            } else {
+            } else if !map.adopt(view) {
+                map.merge(view);
                 map.merge_all_readings(view, age);
             }
+            map.merge_course(view);
             let since = view
                 .taken
                 .zip(previous.and_then(|it| it.taken))
@@ -197,30 +200,39 @@ impl<'a> Map<'a> {
         }
     }
 
-    fn merge_addresses(&mut self, id: PortId, new: &Port) -> &Port {
+    /// Returns the peer that the port had so far.
+    fn merge_addresses(&mut self, id: PortId, new: &Port) -> Option<PortId> {
         let port = self.fabric.port_mut(id);
         (port.guid, port.lid, port.lmc) =
             (new.guid.or(port.guid), new.lid.or(port.lid), new.lmc.or(port.lmc));
         port.enabled = new.enabled.or(port.enabled);
         port.label = new.label.clone().or(port.label.take());
-        if let Some(lid) = new.lid {
-            let lids = (0..1u16 << new.lmc.unwrap_or(0).min(7))
+        let peer = port.peer;
+        self.index_lids(id, new);
+        peer
+    }
+
+    pub(super) fn index_lids(&mut self, id: PortId, port: &Port) {
+        if let Some(lid) = port.lid {
+            let lids = (0..1u16 << port.lmc.unwrap_or(0).min(7))
                 .map(|offset| Lid(lid.0.saturating_add(offset)));
             lids.for_each(|lid| self.by_lid.entry(lid).or_default().push(id));
         }
-        port
     }
 
-    fn merge_all_readings(&mut self, view: &'a Fabric, age: Age) {
+    pub(super) fn reserve_counted(&mut self, view: &Fabric) {
         let counted = view.ports().filter(|(_, port)| port.counters.is_some()).count();
         self.counted_in.reserve(counted.saturating_sub(self.counted_in.len()));
+    }
+
+    pub(super) fn merge_all_readings(&mut self, view: &'a Fabric, age: Age) {
+        self.reserve_counted(view);
         for (id, port) in view.ports() {
             self.merge_readings(self.canonical(id), port, (&view.input, view.taken), age);
         }
     }
 
-    fn merge(&mut self, view: &'a Fabric) {
-        self.scans.extend(view.scan.is_some().then_some(view));
+    pub(super) fn merge(&mut self, view: &Fabric) {
         for (guid, new) in view.nodes.iter() {
             let node =
                 self.fabric.node_mut(self.by_port_guid.get(guid).map_or(*guid, |known| known.node));
@@ -237,13 +249,17 @@ impl<'a> Map<'a> {
         }
         for (id, port) in view.ports() {
             let id = self.canonical(id);
-            let known_peer = self.merge_addresses(id, port).peer;
+            let known_peer = self.merge_addresses(id, port);
             if let Some(peer) = port.peer.map(|it| self.canonical(it))
                 && known_peer != Some(peer)
             {
                 self.fabric.connect(id, peer);
             }
         }
+    }
+
+    /// Takes in where the view was taken from, and what was lost meanwhile.
+    fn merge_course(&mut self, view: &Fabric) {
         if let Some(scan) = &view.scan {
             self.changes.gone.extend(scan.went_down.iter().filter_map(|id| self.fabric.link(*id)));
             self.changes.absent.extend(&scan.lost_nodes);

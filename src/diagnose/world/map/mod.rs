@@ -1,5 +1,6 @@
 //! All that the inputs say of the fabric, as one graph with its changes.
 
+mod adopt;
 mod ethernet;
 mod merge;
 mod panel;
@@ -49,7 +50,7 @@ pub struct Map<'a> {
     by_port_guid: FxHashMap<Guid, PortId>,
     /// The latest owner comes last. Each subnet has its own.
     by_lid: FxHashMap<Lid, Vec<PortId>>,
-    by_host: BTreeMap<Name, Vec<PortId>>,
+    by_host: FxHashMap<Name, Vec<PortId>>,
     subnets: FxHashMap<Guid, Guid>,
     /// Whether a topology of InfiniBand switches is known.
     has_links: bool,
