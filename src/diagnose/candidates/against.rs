@@ -75,9 +75,9 @@ fn quiet_links<'a>(
 /// Whether both ends' counters were read after `symptom`, and count no damage.
 fn has_clean_counters(world: &World<'_>, link: LinkId, symptom: &Symptom<'_>) -> bool {
     world.ends(link).into_iter().all(|end| {
-        let is_later = world.map.counted_in.get(&end).is_some_and(|(input, taken)| match taken {
-            Some(taken) if *input != LIVE => {
-                let read = world.timeline.period(Span::at(*taken), input);
+        let is_later = world.map.counted_in(end).is_some_and(|(input, taken)| match taken {
+            Some(taken) if input != LIVE => {
+                let read = world.timeline.period(Span::at(taken), input);
                 symptom
                     .period
                     .is_some_and(|it| read.is_followed_by(it, (0, i64::MAX)) == Some(false))

@@ -123,7 +123,7 @@ pub fn of_topology<'a>(map: &'a Map<'a>, is_complete: bool) -> Vec<HostPorts<'a>
             continue;
         };
         let rates = map.fabric.planes(id).filter_map(|it| map.fabric.rate(map.fabric.link(it)?));
-        hosts.entry(host).or_default().push(Slot {
+        hosts.entry(host).or_insert_with(|| Vec::with_capacity(1)).push(Slot {
             device: device.unwrap_or_default(),
             number: id.number(),
             is_up: true,

@@ -66,9 +66,9 @@ fn of_port<'a>(
     for count in counts {
         by_verdict.entry(judge(seconds, &count)).or_default().push(count);
     }
-    let source = id.and_then(|id| map.counted_in.get(&id)).filter(|(input, _)| *input != LIVE);
+    let source = id.and_then(|id| map.counted_in(id)).filter(|(input, _)| *input != LIVE);
     let line = |count: &Count<'_>| Observation {
-        file: source.map(|(input, _)| (*input).to_owned()),
+        file: source.map(|(input, _)| input.to_owned()),
         ..describe(count, &place(), seconds).into()
     };
     let symptom = |(verdict, mut counts): (Verdict, Vec<Count<'_>>)| {
@@ -78,7 +78,7 @@ fn of_port<'a>(
             count: counts.len() as u64,
             badness: Some(Badness::of(&counts[0])),
             taken: source
-                .and_then(|(input, taken)| Some(world.timeline.period(Span::at((*taken)?), input))),
+                .and_then(|(input, taken)| Some(world.timeline.period(Span::at(taken?), input))),
             port: id,
             ..Reading::default()
         };

@@ -1,6 +1,6 @@
 //! What topologies and scans show that is not one part's fault, as symptoms.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crate::diagnose::catalog::kind::Kind;
 use crate::diagnose::catalog::measured::subnet;
@@ -44,20 +44,18 @@ fn managers<'a>(map: &Map<'_>, view: &Fabric, scan: &Scan) -> Vec<Symptom<'a>> {
 }
 
 fn shared_lids<'a>(map: &Map<'_>, view: &Fabric) -> Vec<Symptom<'a>> {
-    let mut owners: BTreeMap<_, Vec<PortId>> = BTreeMap::new();
-    for (lid, id) in view.ports().filter_map(|(id, port)| Some((port.lid?, id))) {
-        owners.entry(lid).or_default().push(id);
-    }
+    let mut owners = Vec::from_iter(view.ports().filter_map(|(id, port)| Some((port.lid?, id))));
+    owners.sort_unstable();
     let mut symptoms = Vec::new();
     // No packet passes from one plane's switches to another's.
     let are_apart = |a: PortId, b: PortId| {
         map.subnet(a) != map.subnet(b)
             && [a, b].iter().all(|id| view.is_switch(id.node) && map.is_plane(*id))
     };
-    for (lid, ports) in owners {
-        let one = ports[0];
+    for ports in owners.chunk_by(|a, b| a.0 == b.0) {
+        let (lid, one) = ports[0];
         let clashes = |other: &PortId| !view.is_same_port(one, *other) && !are_apart(one, *other);
-        if let Some(other) = ports.into_iter().find(clashes) {
+        if let Some(other) = ports[1..].iter().map(|(_, id)| *id).find(clashes) {
             let text = format!("{} and {} both have LID {lid}", map.end(one), map.end(other));
             symptoms.push(note(subnet::SHARED_LIDS, Error, Some(one), text));
         }

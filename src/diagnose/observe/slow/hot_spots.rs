@@ -71,7 +71,7 @@ impl<'a> Search<'a> {
 
     fn line(&self, port: PortId) -> Observation {
         let (map, Wait { value, rise }) = (&self.world.map, self.hot[&port]);
-        let file = map.counted_in.get(&port).map(|(input, _)| *input).filter(|it| *it != LIVE);
+        let file = map.counted_in(port).map(|(input, _)| input).filter(|it| *it != LIVE);
         let text = in_words(XMIT_WAIT, value, Some(rise), &map.end(port).to_string(), map.seconds);
         Observation { file: file.map(str::to_owned), ..text.into() }
     }

@@ -19,13 +19,8 @@ impl<'a> Map<'a> {
             && view.ports().all(is_copied);
         if may_share {
             self.fabric.nodes = view.nodes.clone();
-            self.reserve_counted(view);
-            for (id, port) in view.ports() {
-                self.index_lids(id, port);
-                if port.counters.is_some() {
-                    self.counted_in.insert(id, (&view.input, view.taken));
-                }
-            }
+            self.adopted = Some(view);
+            view.ports().for_each(|(id, port)| self.index_lids(id, port));
         }
         may_share
     }
@@ -51,9 +46,9 @@ mod tests {
                 merged.merge(view);
                 merged.merge_all_readings(view, age);
                 assert_eq!(adopted.fabric, merged.fabric, "{}", view.input);
-                assert_eq!(
-                    (adopted.by_lid, adopted.counted_in),
-                    (merged.by_lid, merged.counted_in)
+                assert_eq!(adopted.by_lid, merged.by_lid);
+                assert!(
+                    view.ports().all(|(id, _)| adopted.counted_in(id) == merged.counted_in(id))
                 );
                 adopted_views += usize::from(age == Age::Later);
             }

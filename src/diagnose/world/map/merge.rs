@@ -220,13 +220,9 @@ impl<'a> Map<'a> {
         }
     }
 
-    pub(super) fn reserve_counted(&mut self, view: &Fabric) {
+    pub(super) fn merge_all_readings(&mut self, view: &'a Fabric, age: Age) {
         let counted = view.ports().filter(|(_, port)| port.counters.is_some()).count();
         self.counted_in.reserve(counted.saturating_sub(self.counted_in.len()));
-    }
-
-    pub(super) fn merge_all_readings(&mut self, view: &'a Fabric, age: Age) {
-        self.reserve_counted(view);
         for (id, port) in view.ports() {
             self.merge_readings(self.canonical(id), port, (&view.input, view.taken), age);
         }

@@ -41,12 +41,14 @@ pub struct Map<'a> {
     pub scans: Vec<&'a Fabric>,
     /// The time between the two readings of counters, if known.
     pub seconds: Option<f64>,
-    /// The input that last gave each port's counters, and when it was taken.
-    pub counted_in: FxHashMap<PortId, (&'a str, Option<Stamp>)>,
-    /// The same for each port's link quality.
+    /// The input that last gave each port's link quality, and when it was taken.
     pub measured_in: BTreeMap<PortId, (&'a str, Option<Stamp>)>,
     pub host_names: Names<'a>,
     pub ethernet: Network<'a>,
+    /// The first view, if `fabric` began as its nodes.
+    adopted: Option<&'a Fabric>,
+    /// Of the ports that the other views count.
+    counted_in: FxHashMap<PortId, (&'a str, Option<Stamp>)>,
     by_port_guid: FxHashMap<Guid, PortId>,
     /// The latest owner comes last. Each subnet has its own.
     by_lid: FxHashMap<Lid, Vec<PortId>>,
@@ -89,6 +91,13 @@ pub fn rail(device: &str) -> Option<u32> {
 impl Map<'_> {
     pub fn has_links(&self) -> bool {
         self.has_links
+    }
+
+    /// The input that last gave a port's counters, and when it was taken.
+    pub fn counted_in(&self, id: PortId) -> Option<(&str, Option<Stamp>)> {
+        let counts = |view: &&Fabric| view.port(id).is_some_and(|it| it.counters.is_some());
+        let first = || self.adopted.filter(counts).map(|view| (&*view.input, view.taken));
+        self.counted_in.get(&id).copied().or_else(first)
     }
 
     /// The latest scan of each subnet.
