@@ -82,7 +82,7 @@ impl<T: Transport> Exchange<T> {
     fn window(&self, get: &Get) -> usize {
         let full =
             if get.class.is_subnet() { self.pace.smp_window } else { self.pace.counter_window };
-        ((full as f64 * self.openness + 0.5) as usize).max(1)
+        ((full as f64 * self.openness).round() as usize).max(1)
     }
 
     fn overdue(&self) -> Duration {

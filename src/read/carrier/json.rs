@@ -38,3 +38,8 @@ pub fn unwrap(line: &[u8], line_before: impl FnOnce() -> Vec<u8>) -> Option<Entr
     }
     line.starts_with(b"{").then(|| entry(line))?
 }
+
+/// If not, [`unwrap`] finds no entry in any line of this one's shape.
+pub fn may_be_entry(line: &[u8]) -> bool {
+    matches!(line.trim_ascii(), [b'{' | b'"', ..])
+}

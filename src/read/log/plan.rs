@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use super::grammar::{HitKind, RuleId};
 use super::matching::list_starts;
 use super::{row, secret};
+use crate::read::carrier::json;
 use crate::read::pattern::sketch::Sketch;
 use crate::read::pattern::template::Template;
 use crate::read::prefilter::Hit;
@@ -41,7 +42,8 @@ impl Plan {
         Some(Self {
             starts: starts.into(),
             last_start,
-            is_plain: !matches!(line.trim_ascii(), [b'{' | b'"', ..] | [.., b'}'])
+            is_plain: !json::may_be_entry(line)
+                && !line.trim_ascii_end().ends_with(b"}")
                 && hits.iter().all(|hit| hit.what != HitKind::Stored),
             row: row::Layout::of(line),
             sketch,

@@ -150,10 +150,13 @@ impl<'a> Map<'a> {
         source: (&'a str, Option<Stamp>),
         age: Age,
     ) {
+        let port = self.fabric.port_mut(id);
         let Some(read) = new.quality.as_deref().map(|it| quality::with_state(it, new.state)) else {
+            let was_down = |link| link != LinkState::Up;
+            let has_come_up = age == Age::Later && new.state > Some(PortState::Down);
+            port.quality.take_if(|it| has_come_up && it.link.is_some_and(was_down));
             return;
         };
-        let port = self.fabric.port_mut(id);
         port.quality = Some(Box::new(match port.quality.as_deref() {
             Some(known) if age == Age::Later => quality::latest(known, read),
             Some(known) => quality::worse(known, &read),
@@ -175,9 +178,6 @@ impl<'a> Map<'a> {
     ) {
         self.merge_quality(id, new, source, age);
         let port = self.fabric.port_mut(id);
-        if age == Age::Later && new.quality.is_none() && new.state > Some(PortState::Down) {
-            port.quality.take_if(|it| it.link.is_some_and(|link| link != LinkState::Up));
-        }
         if age == Age::Unknown {
             keep_worse_link(port, new);
         } else {
@@ -200,16 +200,13 @@ impl<'a> Map<'a> {
         }
     }
 
-    /// Returns the peer that the port had so far.
-    fn merge_addresses(&mut self, id: PortId, new: &Port) -> Option<PortId> {
+    fn merge_addresses(&mut self, id: PortId, new: &Port) {
         let port = self.fabric.port_mut(id);
         (port.guid, port.lid, port.lmc) =
             (new.guid.or(port.guid), new.lid.or(port.lid), new.lmc.or(port.lmc));
         port.enabled = new.enabled.or(port.enabled);
         port.label = new.label.clone().or(port.label.take());
-        let peer = port.peer;
         self.index_lids(id, new);
-        peer
     }
 
     pub(super) fn index_lids(&mut self, id: PortId, port: &Port) {
@@ -244,12 +241,9 @@ impl<'a> Map<'a> {
             }
         }
         for (id, port) in view.ports() {
-            let id = self.canonical(id);
-            let known_peer = self.merge_addresses(id, port);
-            if let Some(peer) = port.peer.map(|it| self.canonical(it))
-                && known_peer != Some(peer)
-            {
-                self.fabric.connect(id, peer);
+            self.merge_addresses(self.canonical(id), port);
+            if let Some(peer) = port.peer {
+                self.fabric.connect(self.canonical(id), self.canonical(peer));
             }
         }
     }
