@@ -26,7 +26,7 @@ pub mod window;
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::Read;
 use std::ops::ControlFlow;
 
 use self::export::Export;
@@ -62,11 +62,10 @@ impl Default for Reading<'_> {
 /// A smaller file is scanned while the next is read.
 const LEAST_SHARED_BYTES: u64 = 1 << 20;
 
-/// `file` from its start, if it is large.
+/// A handle of `file`, if it is large.
 fn to_share(file: &File) -> Option<File> {
     let is_large = file.metadata().ok()?.len() >= LEAST_SHARED_BYTES;
-    let mut own = is_large.then(|| file.try_clone())?.ok()?;
-    own.rewind().ok().map(|()| own)
+    is_large.then(|| file.try_clone())?.ok()
 }
 
 /// Lists the inputs that no reader of text has had.

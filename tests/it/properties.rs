@@ -43,13 +43,12 @@ impl<I: Iterator<Item = usize>> Read for Pieces<'_, I> {
     }
 }
 
-/// A log in which small reads end the first chunk about `offset` bytes into `records`, and one large
-/// read does not. That is at half of a chunk's size, once enough has been read ahead.
-fn around_first_border(records: &str, offset: usize) -> String {
-    // As in `Sharing::default`, and more than `chunk::AHEAD`.
+/// The width of a blank first line that puts the end of the first chunk `offset` bytes after it.
+fn width_before_first_border(offset: usize) -> usize {
+    // As in `Sharing::default`, and `line::AHEAD`.
     const CHUNK_BYTES: usize = 256 << 10;
-    const READ_AHEAD: usize = 16 << 10;
-    "\n".repeat(CHUNK_BYTES / 2 - offset) + records + &"\n".repeat(READ_AHEAD)
+    const READ_AHEAD: usize = 8 << 10;
+    CHUNK_BYTES - READ_AHEAD - offset
 }
 
 proptest! {
@@ -70,9 +69,10 @@ proptest! {
     fn any_split_keeps_the_incidents(
         logs in logs(), sizes in prop::collection::vec(1..100usize, 1..9), border in any::<Index>(),
     ) {
-        let records = logs.concat();
-        let log = around_first_border(&records, border.index(records.len()));
-        let pieces = Pieces(log.as_bytes(), sizes.into_iter().cycle());
+        let (gap, records) = ("\n".repeat(300), logs.concat());
+        let log = [&*gap, &records, &"\n".repeat(16 << 10)].concat();
+        let wide = " ".repeat(width_before_first_border(gap.len() + border.index(records.len()))) + &log;
+        let pieces = Pieces(wide.as_bytes(), sizes.into_iter().cycle());
         let split = ibwhy::diagnose(&ibwhy::read_stream("log", pieces));
         prop_assert_eq!(split, ibwhy::diagnose(&ibwhy::read_stream("log", log.as_bytes())));
     }

@@ -2,13 +2,14 @@
 
 use std::hash::BuildHasher;
 use std::io::{self, Read};
+use std::mem::swap;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use memchr::{memchr2, memchr3, memrchr2};
-use regex::bytes::Regex;
+use memchr::{memchr2, memrchr2};
 use rustc_hash::FxBuildHasher;
 
+use super::block::{Block, OVERLAP};
+use super::litter;
 use crate::read::line::{AHEAD, BEHIND, count_lines};
 use crate::read::tool::own_report;
 
@@ -35,6 +36,10 @@ impl Chunk {
         Self { length: buffer.len(), buffer, own, first_line, input: 0, is_last: false }
     }
 
+    pub fn into_buffer(self) -> Vec<u8> {
+        self.buffer
+    }
+
     pub fn text(&self) -> &[u8] {
         &self.buffer[..self.length]
     }
@@ -53,35 +58,10 @@ impl Chunk {
     }
 }
 
-/// Colour and cursor codes, NULs, and (in the group) no-break spaces.
-static LITTER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)\x1b\[[0-9;?]{0,32}[A-Za-z]|\x00+|(\xc2\xa0)").expect("a valid pattern")
-});
-
-/// Cleans `lines` in place, and returns their new length.
-pub fn clean(lines: &mut [u8]) -> usize {
-    if memchr3(0x1b, 0, 0xa0, lines).is_none() {
-        return lines.len();
-    }
-    let (mut from, mut to) = (0, 0);
-    loop {
-        let litter = LITTER.find_at(lines, from).map(|it| it.range());
-        let end = litter.as_ref().map_or(lines.len(), |litter| litter.start);
-        lines.copy_within(from..end, to);
-        to += end - from;
-        let Some(litter) = litter else { return to };
-        if lines[litter.start] == 0xc2 {
-            lines[to] = b' ';
-            to += 1;
-        }
-        from = litter.end;
-    }
-}
-
 /// Cuts one stream into chunks.
-pub struct Chunker<R> {
-    reader: R,
-    step: usize,
+pub struct Chunker {
+    /// The size of its blocks.
+    pub step: usize,
     input: usize,
     /// A hash of the stream's start.
     pub head: u64,
@@ -90,6 +70,8 @@ pub struct Chunker<R> {
     own_start: usize,
     clean_end: usize,
     is_skipping: bool,
+    /// How many the blocks so far have held.
+    line_ends: u64,
     pub is_over: bool,
     /// How many lines the chunks so far have owned.
     pub lines: u64,
@@ -100,18 +82,18 @@ pub struct Chunker<R> {
     pub error: Option<io::Error>,
 }
 
-impl<R: Read> Chunker<R> {
+impl Chunker {
     /// Chunks own about `step` bytes. `input` is the stream's number.
-    pub fn new(reader: R, step: usize, input: usize) -> Self {
+    pub fn new(step: usize, input: usize) -> Self {
         Self {
             input,
             head: 0,
-            reader,
             step: step.clamp(1, MAX_LINE),
             carry: Vec::new(),
             own_start: 0,
             clean_end: 0,
             is_skipping: false,
+            line_ends: 0,
             is_over: false,
             lines: 0,
             first_long_line: None,
@@ -120,25 +102,29 @@ impl<R: Read> Chunker<R> {
         }
     }
 
-    fn read_more(&mut self, chunk: &mut Chunk) {
-        let end = chunk.length + self.step;
-        // One byte more, for a last line that has no end.
-        if chunk.buffer.len() <= end {
-            chunk.buffer.resize(end + 1, 0);
+    /// The carry and then the block, which is not moved if the carry just fits in front.
+    fn join(&mut self, Block { mut buffer, start, end, .. }: Block) -> Chunk {
+        let length = self.carry.len() + end - start;
+        if self.carry.len() == start {
+            buffer[..start].copy_from_slice(&self.carry);
+        } else {
+            self.carry.extend_from_slice(&buffer[start..end]);
+            swap(&mut self.carry, &mut buffer);
         }
-        match self.reader.read(&mut chunk.buffer[chunk.length..end]) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Ok(count @ 1..) => chunk.length += count,
-            ending => {
-                (self.is_over, self.error) = (true, ending.err());
-                // A line that was cut off may end in half a number.
-                if self.error.is_some() {
-                    chunk.length = self.clean_end;
-                } else if chunk.length > self.clean_end {
-                    chunk.buffer[chunk.length] = b'\n';
-                    chunk.length += 1;
-                }
-            }
+        Chunk { buffer, length, ..Chunk::default() }
+    }
+
+    /// Deals with what follows the last line end.
+    fn finish(&mut self, chunk: &mut Chunk, ending: io::Result<()>) {
+        (self.is_over, self.error) = (true, ending.err());
+        let fresh = chunk.length;
+        // A line that was cut off may end in half a number.
+        if self.error.is_none() && fresh > self.clean_end {
+            chunk.buffer.resize(chunk.buffer.len().max(fresh + 1), 0);
+            chunk.buffer[fresh] = b'\n';
+            chunk.length += 1;
+            self.line_ends += 1;
+            self.settle(chunk, fresh, false);
         }
     }
 
@@ -148,7 +134,7 @@ impl<R: Read> Chunker<R> {
     }
 
     /// Takes in the bytes from `fresh` on. Only the first line there can be too long.
-    fn settle(&mut self, chunk: &mut Chunk, mut fresh: usize) {
+    fn settle(&mut self, chunk: &mut Chunk, mut fresh: usize, may_hold_litter: bool) {
         let first_end = memchr2(b'\n', b'\r', &chunk.text()[fresh..]).map(|offset| fresh + offset);
         let line = self.clean_end..first_end.unwrap_or(chunk.length);
         if self.is_skipping || line.len() > MAX_LINE {
@@ -166,7 +152,10 @@ impl<R: Read> Chunker<R> {
         }
         if let Some(last) = memrchr2(b'\n', b'\r', &chunk.text()[fresh..]) {
             let end = fresh + last + 1;
-            self.clean_end += clean(&mut chunk.buffer[self.clean_end..end]);
+            let is_clean =
+                !may_hold_litter && !litter::may_be_in(&chunk.buffer[self.clean_end..fresh]);
+            let lines = &mut chunk.buffer[self.clean_end..end];
+            self.clean_end += if is_clean { lines.len() } else { litter::clean(lines) };
             Self::remove(chunk, self.clean_end..end);
         }
     }
@@ -181,25 +170,30 @@ impl<R: Read> Chunker<R> {
         (length >= self.step / 2).then_some(self.own_start + length)
     }
 
-    /// The next chunk, in the memory of `spare`.
-    pub fn next(&mut self, spare: Option<Chunk>) -> Option<Chunk> {
+    /// Adds a block of `reader`, in the memory of `spare`.
+    pub fn read(&mut self, reader: impl Read, spare: Vec<u8>) -> Option<Chunk> {
+        self.add(Block::read(reader, self.step, self.carry.is_empty(), spare))
+    }
+
+    /// The chunk that the stream's next block completes, if any.
+    pub fn add(&mut self, mut block: Block) -> Option<Chunk> {
         if self.is_over {
             return None;
         }
-        let mut chunk = spare.unwrap_or_default();
-        chunk.length = self.carry.len();
-        chunk.buffer.resize(chunk.buffer.len().max(chunk.length), 0);
-        chunk.buffer[..chunk.length].copy_from_slice(&self.carry);
-        let own_end = loop {
-            let fresh = chunk.length;
-            self.read_more(&mut chunk);
-            let fresh = fresh.min(chunk.length);
-            self.settle(&mut chunk, fresh);
-            if let Some(end) = self.own_end(&chunk) {
-                break end;
-            }
+        self.line_ends += block.line_ends;
+        let (fresh, may_hold_litter) = (self.carry.len(), block.may_hold_litter);
+        let ending = block.ending.take();
+        let mut chunk = self.join(block);
+        self.settle(&mut chunk, fresh, may_hold_litter);
+        if let Some(ending) = ending {
+            self.finish(&mut chunk, ending);
+        }
+        let Some(own_end) = self.own_end(&chunk) else {
+            chunk.buffer.truncate(chunk.length);
+            self.carry = chunk.buffer;
+            return None;
         };
-        let kept = own_end.saturating_sub(BEHIND);
+        let kept = own_end.saturating_sub(BEHIND).min(chunk.length.saturating_sub(OVERLAP));
         chunk.text()[kept..].clone_into(&mut self.carry);
         (chunk.own, chunk.first_line, chunk.length) =
             (self.own_start..own_end, self.lines + 1, self.clean_end);
@@ -207,7 +201,7 @@ impl<R: Read> Chunker<R> {
         if chunk.is_first() {
             self.head = FxBuildHasher.hash_one(&chunk.text()[..chunk.length.min(AHEAD)]);
         }
-        self.lines += count_lines(chunk.own_text());
+        self.lines = self.line_ends - count_lines(&chunk.text()[own_end..]);
         (self.own_start, self.clean_end) = (own_end - kept, self.clean_end - kept);
         Some(chunk)
     }
@@ -217,13 +211,15 @@ impl<R: Read> Chunker<R> {
 mod tests {
     use super::*;
 
-    fn owned(text: &[u8], step: usize) -> (String, Option<u64>) {
-        let mut chunker = Chunker::new(text, step, 1);
+    fn owned(mut text: &[u8], step: usize) -> (String, Option<u64>) {
+        let mut chunker = Chunker::new(step, 1);
         let mut all = Vec::new();
-        while let Some(chunk) = chunker.next(None) {
+        while !chunker.is_over {
+            let Some(chunk) = chunker.read(&mut text, Vec::new()) else { continue };
             assert_eq!(chunk.first_line, count_lines(&all) + 1);
             all.extend(chunk.own_text());
         }
+        assert_eq!(chunker.lines, count_lines(&all));
         (String::from_utf8(all).unwrap(), chunker.first_long_line)
     }
 

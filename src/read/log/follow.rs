@@ -3,9 +3,10 @@
 use memchr::{memchr2, memrchr2};
 
 use super::assemble::Assembler;
-use super::chunk::{Chunk, MAX_LINE, clean};
+use super::chunk::{Chunk, MAX_LINE};
 use super::fragment::Fragments;
 use super::item::Item;
+use super::litter::clean;
 use super::progress::ProgressWatch;
 use super::scan::Scanner;
 use super::site_rules::SiteRules;

@@ -3,6 +3,7 @@
 
 mod adapters;
 mod assemble;
+mod block;
 mod chunk;
 mod complete;
 mod digits;
@@ -14,6 +15,7 @@ mod glue;
 mod grammar;
 mod item;
 mod known;
+mod litter;
 mod matching;
 mod net;
 mod origin;
@@ -29,6 +31,7 @@ mod row;
 mod sample;
 mod scan;
 pub(super) mod secret;
+mod shared_file;
 mod sieve;
 pub mod site_rules;
 mod stencil;
@@ -50,17 +53,19 @@ use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use self::assemble::Assembler;
 pub use self::assemble::WINDOW_LINES;
-use self::chunk::{Chunk, Chunker};
-pub use self::chunk::{MAX_LINE, clean};
+use self::chunk::Chunker;
+pub use self::chunk::MAX_LINE;
 use self::ending::Ending;
 use self::fragment::Fragments;
 pub use self::item::Item;
 use self::known::Recognition;
+pub use self::litter::clean;
 use self::progress::ProgressWatch;
 pub use self::secret::masked;
+use self::shared_file::SharedFile;
 use self::site_rules::SiteRules;
 use self::traceback::Tracebacks;
-use self::worker::{Job, Reply, Scanned, SharedFile, Task, Worker};
+use self::worker::{Job, Reply, Scanned, Task, Worker};
 use crate::model::InputName;
 use crate::model::evidence::{Evidence, InputFormat};
 use crate::read::tool::Tools;
@@ -74,7 +79,7 @@ pub struct Sharing {
 
 impl Default for Sharing {
     fn default() -> Self {
-        // One thread reads at a time, and cannot feed more than these.
+        // One thread joins the results, and cannot keep up with more than these.
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(16);
         // `tests/it/properties.rs` places records at the border that this size gives.
         Self { threads, chunk_bytes: 256 << 10 }
@@ -98,7 +103,7 @@ pub struct LogReader<'a> {
     sink: &'a mut Sink<'a>,
     jobs: Sender<Job>,
     pending: VecDeque<Pending>,
-    spare: Vec<Chunk>,
+    spare: Vec<Vec<u8>>,
     spare_fragments: Vec<Fragments>,
     assembler: Assembler,
     tracebacks: Tracebacks,
@@ -218,8 +223,8 @@ impl<'a> LogReader<'a> {
                         self.ending.see_chunk(&chunk);
                     }
                     match home {
-                        Some(home) => _ = home.send(chunk),
-                        None => self.spare.push(chunk),
+                        Some(home) => _ = home.send(chunk.into_buffer()),
+                        None => self.spare.push(chunk.into_buffer()),
                     }
                     self.assembler.add_all(&mut fragments, &mut emit);
                     self.spare_fragments.push(fragments);
@@ -250,19 +255,18 @@ impl<'a> LogReader<'a> {
         self.drain((QUEUED + 1) * self.sharing.threads);
     }
 
-    fn begin<R: Read>(&mut self, text: R) -> Chunker<R> {
+    fn begin(&mut self) -> Chunker {
         self.inputs += 1;
-        Chunker::new(text, self.sharing.chunk_bytes, self.inputs)
+        Chunker::new(self.sharing.chunk_bytes, self.inputs)
     }
 
     /// Reads `text` to its end, and says why any of it was left out.
-    pub fn read(&mut self, name: &InputName, text: impl Read) -> Vec<String> {
-        let mut chunker = self.begin(text);
-        while !self.is_stopped
-            && !chunker.is_over
-            && let Some(chunk) = chunker.next(self.spare.pop())
-        {
-            self.submit(name, |reply| Task::Scan(chunk, reply));
+    pub fn read(&mut self, name: &InputName, mut text: impl Read) -> Vec<String> {
+        let mut chunker = self.begin();
+        while !self.is_stopped && !chunker.is_over {
+            if let Some(chunk) = chunker.read(&mut text, self.spare.pop().unwrap_or_default()) {
+                self.submit(name, |reply| Task::Scan(chunk, reply));
+            }
         }
         self.end(name, &chunker)
     }
@@ -275,7 +279,7 @@ impl<'a> LogReader<'a> {
         progress: &dyn Fn(u64),
     ) -> Vec<String> {
         let (replies, waiting) = unbounded();
-        let file = Arc::new(SharedFile::new(self.begin(file), waiting));
+        let file = Arc::new(SharedFile::new(file, self.begin(), waiting));
         while !self.is_stopped && !file.is_over() {
             self.submit(name, |reply| {
                 replies.send(reply).expect("the file holds the other end");
@@ -286,7 +290,7 @@ impl<'a> LogReader<'a> {
         self.end(name, &file.chunker())
     }
 
-    fn end<R>(&mut self, name: &InputName, chunker: &Chunker<R>) -> Vec<String> {
+    fn end(&mut self, name: &InputName, chunker: &Chunker) -> Vec<String> {
         self.pending.push_back(Pending::End(name.clone()));
         self.lines += chunker.lines;
         let evidence = self.tools.evidence();

@@ -65,7 +65,7 @@ impl LineParser {
         let origin =
             Origin { time: entry.time, host: entry.host.map(|host| name(host.as_bytes())) };
         let mut message = (entry.message + "\n").into_bytes();
-        let length = super::chunk::clean(&mut message);
+        let length = super::litter::clean(&mut message);
         let first = Line::around(&message[..length], 0);
         for line in std::iter::once(first.clone()).chain(first.following()) {
             self.read_plain(Setting::unplanned(&line, &origin), None, out);

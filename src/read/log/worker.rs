@@ -1,35 +1,25 @@
 //! What any thread does with a chunk, before the chunks are joined in their order.
 
-use std::fs::File;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
-use super::chunk::{Chunk, Chunker};
+use super::chunk::Chunk;
 use super::fragment::Fragments;
 use super::known;
 use super::scan::Scanner;
+use super::shared_file::SharedFile;
 use super::site_rules::SiteRules;
 use crate::model::InputName;
 use crate::model::evidence::{Evidence, InputFormat};
 use crate::read::tool::{Tools, apart};
 
-/// Takes `None` if the file had no chunk left.
+/// Takes `None` if the block that was read completed no chunk.
 pub type Reply = Sender<Option<Scanned>>;
-
-/// A file of which each thread reads its own chunks, in turns. Text that one core has read and
-/// another scans takes longer to cross between their caches than to scan.
-pub struct SharedFile {
-    chunker: Mutex<Chunker<File>>,
-    /// One for each job, in the order of the chunks.
-    replies: Receiver<Reply>,
-    is_over: AtomicBool,
-}
 
 pub enum Task {
     Scan(Chunk, Reply),
-    ReadAndScan(Arc<SharedFile>),
+    ReadAndScan(Arc<SharedFile<Reply>>),
 }
 
 pub struct Job {
@@ -43,8 +33,8 @@ pub struct Job {
 
 pub struct Scanned {
     pub chunk: Chunk,
-    /// Takes the chunk back to the thread that filled it, if that was not the one that joins.
-    pub home: Option<Sender<Chunk>>,
+    /// Takes the chunk's memory back to the thread that filled it, if that was not the one that joins.
+    pub home: Option<Sender<Vec<u8>>>,
     pub fragments: Fragments,
     pub has_mark: bool,
     /// What the tools printed, if that was read along with the scan.
@@ -53,33 +43,12 @@ pub struct Scanned {
 
 pub struct Worker {
     scanner: Scanner,
-    spare: (Sender<Chunk>, Receiver<Chunk>),
+    spare: (Sender<Vec<u8>>, Receiver<Vec<u8>>),
 }
 
 impl Default for Worker {
     fn default() -> Self {
         Self { scanner: Scanner::default(), spare: unbounded() }
-    }
-}
-
-impl SharedFile {
-    pub fn new(chunker: Chunker<File>, replies: Receiver<Reply>) -> Self {
-        Self { chunker: Mutex::new(chunker), replies, is_over: AtomicBool::new(false) }
-    }
-
-    pub fn is_over(&self) -> bool {
-        self.is_over.load(Ordering::Relaxed)
-    }
-
-    pub fn chunker(&self) -> MutexGuard<'_, Chunker<File>> {
-        self.chunker.lock().expect("no reading has panicked")
-    }
-
-    fn next(&self, spare: Option<Chunk>) -> (Option<Chunk>, Reply) {
-        let mut chunker = self.chunker();
-        let chunk = chunker.next(spare);
-        self.is_over.store(chunker.is_over, Ordering::Relaxed);
-        (chunk, self.replies.try_recv().expect("a job's reply is sent before it"))
     }
 }
 
@@ -89,7 +58,7 @@ impl Worker {
         let ((chunk, reply), home) = match task {
             Task::Scan(chunk, reply) => ((Some(chunk), reply), None),
             Task::ReadAndScan(file) => {
-                (file.next(self.spare.1.try_recv().ok()), Some(self.spare.0.clone()))
+                (file.next(self.spare.1.try_recv().unwrap_or_default()), Some(self.spare.0.clone()))
             }
         };
         let scanned = chunk.map(|chunk| {
